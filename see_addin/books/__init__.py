@@ -1,0 +1,1 @@
+"""Adapters that read a workbook into grids and apply finished changes to it. They decide nothing."""
