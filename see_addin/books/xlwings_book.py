@@ -1,0 +1,214 @@
+"""The adapter for a workbook that is open in Excel."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from see_addin.books.xlwings_cells import in_1904, staged, write_cells
+from see_addin.books.xlwings_layout import lay_out, replace_charts
+from see_addin.books.xlwings_native import Native, as_rows, native, refuse_filter
+from see_addin.cells import Area, Grid, Value
+from see_addin.content import CHART_PREFIX, Changes, SheetChange
+from see_addin.problems import SeeError
+
+if TYPE_CHECKING:
+    import xlwings
+
+#: Larger blocks exhaust 32-bit Excel's memory, or time out on a Mac.
+CELLS_PER_READ = 500_000
+#: Excel will not delete the last sheet in view, so this stands in until the new ones are there.
+SPARE_SHEET = "see.spare"
+
+
+class XlwingsBook:
+    """Reads what Excel holds now, saved or not, and changes it in place. It never saves."""
+
+    uncalculated_remedy = "Press F9 to calculate the workbook."
+    keeps_formulas = True
+
+    def __init__(self, book: "xlwings.Book", excel: Native | None = None) -> None:
+        self._book: Any = book
+        self._app: Any = book.app
+        self._excel = excel or native()
+        self._calculated = False
+
+    def sheet_names(self) -> list[str]:
+        return [self._excel.get(sheet, "Name") for sheet in self._excel.items(self._book.api, "Sheets")]
+
+    def read(self, sheet: str, formulas: bool = False) -> Grid:
+        grid = Grid(sheet, [])
+        if any(self._excel.get(chart, "Name") == sheet for chart in self._excel.items(self._book.api, "Charts")):
+            return grid
+        self._calculate()
+        filled: dict[int, list[Value]] = {}
+        width = 0
+        for area, block in self._bands(sheet):
+            for row, values in enumerate(self._excel.values(block), area.top):
+                last = next((i for i in range(len(values), 0, -1) if values[i - 1] is not None), 0)
+                if last:
+                    filled[row] = [None] * area.left + values[:last]
+                    width = max(width, area.left + last)
+            for row, column, text in _formulas(area, block) if formulas else ():
+                if filled.get(row, [])[column : column + 1] != [text]:  # else it is text that starts with =
+                    grid.formulas[row, column] = text[1:]
+                    filled.setdefault(row, [])
+                    width = max(width, column + 1)
+        for row in range(max(filled, default=-1) + 1):
+            values = filled.get(row, [])
+            grid.rows.append(values + [None] * (width - len(values)))
+        return grid
+
+    def in_use(self, sheet: str, ignoring: list[str]) -> bool:
+        excel = self._excel
+        worksheets = [each.name for each in self._book.sheets]
+        if sheet not in worksheets:
+            return True  # a chart sheet is the user's chart
+        shapes = excel.items(self._book.sheets[sheet].api, "Shapes")  # charts, pictures and comments alike
+        if any(not excel.get(shape, "Name").startswith(CHART_PREFIX) for shape in shapes):
+            return True
+        quoted = re.escape(sheet.replace("'", "''"))
+        mention = re.compile(rf"(?<![\w.\]]){re.escape(sheet)}(?:!|:[\w.]+!)|[':]{quoted}(?:'!|:[^'!]+'!)", re.I)
+        skipped = {name.casefold() for name in (sheet, *ignoring)}
+        return any(map(mention.search, self._references(worksheets, skipped)))
+
+    def selection(self) -> tuple[str, list[Area]]:
+        """The sheet in front and the areas selected on it; none if a chart or a shape is selected."""
+        sheet = self._active_sheet()
+        try:
+            selected = self._app.selection
+        except AttributeError:  # on Windows: what is selected has no address
+            selected = None
+        parts = re.split("[,;]", selected.address) if selected is not None else []
+        return sheet, [_area(self._book.sheets[sheet].range(part)) for part in parts]
+
+    def apply(self, changes: Changes) -> None:
+        excel, sheets = self._excel, self._book.sheets
+        self._refuse_obstacles(changes)
+        with self._app.properties(screen_updating=False, enable_events=False, display_alerts=False):
+            excel.show(self._book, self._active_sheet())
+            front, selected = self.selection()
+            new = self._restructure(changes)
+            if changes.sheets:
+                self._write(changes.sheets, new)
+            front = changes.renames.get(front, front)
+            if front not in changes.deletions:
+                excel.show(self._book, front)
+                for area in selected[:1]:  # pasting moved the selection
+                    sheets[front].range(str(area)).select()
+            if changes.activate:
+                sheets[changes.activate].visible = True
+                excel.show(self._book, changes.activate)
+            for change in changes.sheets:
+                if change.hidden and change.name in new and change.name != changes.activate:
+                    sheets[change.name].visible = False
+            self._calculated = False
+            self._calculate()
+
+    def _restructure(self, changes: Changes) -> list[str]:
+        """Rename, copy, delete and add sheets, and return the names of those added."""
+        sheets = self._book.sheets
+        for old, name in changes.renames.items():
+            sheets[old].name = name
+        for old, name in changes.copies.items():
+            sheets[old].copy(after=sheets[-1], name=name)
+        if changes.deletions:
+            self._excel.add_sheet(self._book, SPARE_SHEET)
+        for name in changes.deletions:
+            sheets[name].visible = True
+            sheets[name].delete()
+        present = {name.casefold() for name in self.sheet_names()}
+        new = [change.name for change in changes.sheets if change.name.casefold() not in present]
+        for name in new:  # all before any formula: Excel takes an unknown sheet for a file, and asks for it
+            self._excel.add_sheet(self._book, name)
+        if changes.deletions:
+            sheets[SPARE_SHEET].delete()
+        return new
+
+    def _write(self, changes: list[SheetChange], new: list[str]) -> None:
+        excel, sheets = self._excel, self._book.sheets
+        if excel.get(self._book.api, "Date1904"):
+            changes = [replace(change, runs=list(map(in_1904, change.runs))) for change in changes]
+        with staged(self._app, changes, excel.open_folder()) as stages:
+            for change, stage in zip(changes, stages):
+                write_cells(sheets[change.name], stage, change, change.name in new)
+        for change in changes:
+            lay_out(excel, sheets[change.name], change, change.name in new)
+        for change in changes:
+            if change.charts is not None:
+                replace_charts(excel, sheets[change.name], change.charts)
+
+    def _refuse_obstacles(self, changes: Changes) -> None:
+        """Whatever would stop the writing half way, or falsify it, stops it before it starts."""
+        excel, api, names = self._excel, self._book.api, self.sheet_names()
+        kept = {changes.renames.get(name, name).casefold(): name for name in names if name not in changes.deletions}
+        targets = [kept.get(change.name.casefold()) for change in changes.sheets]
+        restructures = changes.renames or changes.copies or changes.deletions or None in targets
+        if restructures and excel.get(api, "ProtectStructure"):
+            raise SeeError(
+                "The workbook is protected, so sheets cannot be added to it.",
+                "Turn off Review > Protect Workbook, then try again.",
+            )
+        if changes.sheets and excel.get(api, "PrecisionAsDisplayed"):
+            raise SeeError(
+                "This workbook rounds every number to the digits shown, which would falsify the results.",
+                "Turn off 'Set precision as displayed' in Excel's options, then try again.",
+            )
+        for name in filter(None, targets):
+            sheet = self._book.sheets[name]
+            if excel.get(sheet.api, "ProtectContents"):
+                raise SeeError(
+                    f"The sheet {name} is protected, so results cannot be written on it.",
+                    "On that sheet choose Review > Unprotect Sheet, then try again.",
+                )
+            refuse_filter(excel, sheet)
+
+    def _active_sheet(self) -> str:
+        return str(self._excel.get(self._book.api, "ActiveSheet.Name"))
+
+    def _calculate(self) -> None:
+        """Under manual calculation, cells may show the results of inputs that have since changed."""
+        if not self._calculated and self._app.calculation == "manual":
+            self._app.calculate()
+        self._calculated = True
+
+    def _bands(self, name: str) -> Iterator[tuple[Area, Any]]:
+        """The used part of a sheet, which need not start at A1, in as few blocks as can be read."""
+        sheet = self._book.sheets[name]
+        top, left, bottom, right = _area(sheet.used_range)
+        step = CELLS_PER_READ // (right - left)
+        for row in range(top, bottom, step):
+            area = Area(row, left, min(row + step, bottom), right)
+            yield area, sheet.range(str(area))
+
+    def _references(self, worksheets: list[str], skipped: set[str]) -> Iterator[str]:
+        """The text of every name, formula, pivot source and chart series outside the skipped sheets."""
+        excel, api = self._excel, self._book.api
+        for name in excel.items(api, "Names"):
+            owner = excel.get(name, "Name").rpartition("!")[0]
+            if owner.strip("'").replace("''", "'").casefold() not in skipped:
+                yield str(excel.get(name, "RefersTo"))
+        charts = excel.items(api, "Charts")
+        for name in worksheets:
+            if name.casefold() not in skipped:
+                sheet = self._book.sheets[name]
+                yield from (text for band in self._bands(name) for _, _, text in _formulas(*band))
+                yield from (str(excel.get(pivot, "SourceData")) for pivot in excel.items(sheet.api, "PivotTables"))
+                charts += [chart.api[1] for chart in sheet.charts]
+        for chart in charts:
+            try:
+                yield from [excel.get(series, "Formula") for series in excel.items(chart, "SeriesCollection")]
+            except Exception:  # Newer kinds of chart, such as a waterfall, do not tell: they may show any sheet.
+                yield " ".join("'" + name.replace("'", "''") + "'!" for name in worksheets)
+
+
+def _area(cells: Any) -> Area:
+    top, left, (height, width) = cells.row - 1, cells.column - 1, cells.shape
+    return Area(top, left, top + height, left + width)
+
+
+def _formulas(area: Area, block: Any) -> Iterator[tuple[int, int, str]]:
+    for row, texts in enumerate(as_rows(block.formula, (area.bottom - area.top, area.right - area.left)), area.top):
+        for column, text in enumerate(texts, area.left):
+            if isinstance(text, str) and text.startswith("="):
+                yield row, column, text

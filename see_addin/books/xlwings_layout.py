@@ -1,0 +1,110 @@
+"""All that a change does to a sheet in a running Excel besides its cells: sizes, panes, lists and charts."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
+
+from see_addin.books.xlwings_native import Native
+from see_addin.cells import Area, address
+from see_addin.content import CHART_PREFIX, Chart, Line, SheetChange
+
+POINTS_PER_PIXEL = 0.75
+CHART_TYPES = {"line": "line", "scatter": "xy_scatter_lines", "column": "column_clustered"}
+
+
+def spans(sizes: dict[int, float]) -> Iterator[tuple[int, int, float]]:
+    """The first, one past the last, and the size of each stretch of neighbours that share one."""
+    for (_, size), group in groupby(enumerate(sorted(sizes)), lambda pair: (pair[1] - pair[0], sizes[pair[1]])):
+        indexes = [index for _, index in group]
+        yield indexes[0], indexes[-1] + 1, size
+
+
+def lay_out(excel: Native, sheet: Any, change: SheetChange, new: bool) -> None:
+    book = sheet.book
+    for left, right, width in spans(change.widths):
+        sheet.range(str(Area(0, left, 1, right))).column_width = min(width, 255)
+    for top, bottom, height in spans(change.heights):
+        sheet.range(str(Area(top, 0, bottom, 1))).row_height = min(height, 409)
+    for area, source in change.dropdowns:
+        owner, _, cells = source.rpartition("!")
+        choices = book.sheets[owner.strip("'").replace("''", "'")] if owner else sheet
+        validation = sheet.range(str(area)).data_validation
+        validation.delete()
+        validation.set_list(choices.range(cells))
+        excel.put(validation.api, "ShowError", False)
+    if (new or change.freeze) and is_shown(sheet):
+        excel.show(book, change.name)
+        view: dict[str, object] = {"DisplayGridlines": change.gridlines} if new else {}
+        if change.freeze:
+            excel.put(book.app.api, "ActiveWindow.FreezePanes", False)
+            rows, columns = change.freeze  # Excel counts them from the first that is in view
+            view |= {"ScrollRow": 1, "ScrollColumn": 1, "SplitRow": rows, "SplitColumn": columns}
+            view["FreezePanes"] = bool(rows or columns)
+        for name, value in view.items():
+            excel.put(book.app.api, f"ActiveWindow.{name}", value)
+        sheet.range("A1").select()  # pasting left a block selected
+    if new:
+        if change.tab_color:
+            excel.put(sheet.api, "Tab.Color", excel.color(change.tab_color))
+        page = {"Orientation": excel.constant("landscape"), "Zoom": False, "FitToPagesWide": 1, "FitToPagesTall": False}
+        with suppress(Exception):  # Excel refuses page settings on a computer that has no printer
+            for name, value in page.items():
+                excel.put(sheet.api, f"PageSetup.{name}", value)
+
+
+def is_shown(sheet: Any) -> bool:
+    return sheet.visible in (True, -1)  # on Windows a "very hidden" sheet answers 2
+
+
+def replace_charts(excel: Native, sheet: Any, charts: list[Chart]) -> None:
+    for name in [chart.name for chart in sheet.charts]:
+        if name.startswith(CHART_PREFIX):
+            sheet.charts[name].delete()
+    for chart in charts:
+        draw(excel, sheet, chart)
+
+
+def draw(excel: Native, sheet: Any, chart: Chart) -> None:
+    """Series are added one by one, since from a block Excel guesses which cells are names, and takes years for data."""
+    width, height = (pixels * POINTS_PER_PIXEL for pixels in chart.size)
+    drawn = sheet.charts.add(
+        anchor=sheet.range(address(*chart.anchor)), width=width, height=height, name=chart.name, style=None
+    )
+    api = drawn.api[1]
+    for guessed in reversed(excel.items(api, "SeriesCollection")):
+        excel.delete(guessed)
+    top, left, bottom, right = chart.block
+    x_values = sheet.range(str(Area(top, left + 1, top + 1, right))).api
+    for index, row in enumerate(range(top + 1, bottom)):
+        excel.add_series(api)
+        series = drawn.series[index]
+        excel.put(series.api, "Values", sheet.range(str(Area(row, left + 1, row + 1, right))).api)
+        excel.put(series.api, "XValues", x_values)
+        series.name = "=" + sheet.range(address(row, left)).get_address(external=True)
+    drawn.chart_type = CHART_TYPES[chart.kind]
+    for series, line in zip(drawn.series, chart.lines):
+        paint(excel, series, line, chart.kind)
+    drawn.title = chart.title or None
+    drawn.legend.visible = bottom - top > 2
+    if bottom - top > 2:
+        drawn.legend.position = "bottom"
+    drawn.category_axis.title = chart.x_title or None
+    drawn.value_axis.title = chart.y_title or None
+    excel.put(drawn.category_axis.api, "TickLabelPosition", excel.constant("low"))
+    if chart.number_format != "General":
+        drawn.value_axis.number_format = chart.number_format
+
+
+def paint(excel: Native, series: Any, line: Line, kind: str) -> None:
+    color = "#" + line.color
+    if kind == "column":
+        series.fill_color = color
+    elif line.width:
+        series.set(line_color=color, marker_style="none")
+        if line.dashed:
+            excel.put(series.api, "Border.LineStyle", excel.constant("dash"))
+        excel.put(series.api, "Format.Line.Weight", line.width)
+    else:
+        excel.put(series.api, "Border.LineStyle", excel.constant("no line"))
+        series.set(marker_style="circle", marker_size=5, marker_foreground_color=color, marker_background_color=color)
