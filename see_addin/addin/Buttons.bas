@@ -85,6 +85,8 @@ Public Function GetConfig(configKey As String, Optional fallback As String = "",
             GetConfig = BoundPython()
         Case "ADD_WORKBOOK_TO_PYTHONPATH"
             GetConfig = "false"
+        Case "USE UDF SERVER", "SHOW CONSOLE"
+            GetConfig = False
         Case Else
             GetConfig = fallback
     End Select

@@ -5,10 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from see_addin.books.xlwings_cells import in_1904, staged, write_cells
+from see_addin.books.areas import parse_area
+from see_addin.books.references import sheets_named
+from see_addin.books.rules import MAX_SHEET_CELLS, check_new_names, check_span, grid_of, name_taken, no_such_sheet
+from see_addin.books.xlsx import FileBook
+from see_addin.books.xlwings_cells import staged, without_dates, write_cells
 from see_addin.books.xlwings_layout import lay_out, replace_charts
 from see_addin.books.xlwings_native import Native, as_rows, native, refuse_filter
-from see_addin.cells import Area, Grid, Value
+from see_addin.cells import Area, Cell, Grid, Value, sheet_prefix
 from see_addin.content import CHART_PREFIX, Changes, SheetChange
 from see_addin.problems import SeeError
 
@@ -37,40 +41,30 @@ class XlwingsBook:
         return [self._excel.get(sheet, "Name") for sheet in self._excel.items(self._book.api, "Sheets")]
 
     def read(self, sheet: str, formulas: bool = False) -> Grid:
-        grid = Grid(sheet, [])
-        if any(self._excel.get(chart, "Name") == sheet for chart in self._excel.items(self._book.api, "Charts")):
-            return grid
+        sheet = self._spelled(sheet)
+        if self._is_chart(sheet):
+            return Grid(sheet, [])
         self._calculate()
-        filled: dict[int, list[Value]] = {}
-        width = 0
+        filled: dict[tuple[int, int], Value] = {}
+        texts = {}
         for area, block in self._bands(sheet):
             for row, values in enumerate(self._excel.values(block), area.top):
-                last = next((i for i in range(len(values), 0, -1) if values[i - 1] is not None), 0)
-                if last:
-                    filled[row] = [None] * area.left + values[:last]
-                    width = max(width, area.left + last)
-            for row, column, text in _formulas(area, block) if formulas else ():
-                if filled.get(row, [])[column : column + 1] != [text]:  # else it is text that starts with =
-                    grid.formulas[row, column] = text[1:]
-                    filled.setdefault(row, [])
-                    width = max(width, column + 1)
-        for row in range(max(filled, default=-1) + 1):
-            values = filled.get(row, [])
-            grid.rows.append(values + [None] * (width - len(values)))
-        return grid
+                filled.update(((row, at), value) for at, value in enumerate(values, area.left) if value is not None)
+            for place, text in _formulas(area, block) if formulas else ():
+                if filled.get(place) != text:  # else it is text that starts with =
+                    texts[place] = text[1:]
+        check_span(sheet, filled, len(filled))
+        return replace(grid_of(sheet, [], filled), formulas=texts)
 
     def in_use(self, sheet: str, ignoring: list[str]) -> bool:
-        excel = self._excel
-        worksheets = [each.name for each in self._book.sheets]
-        if sheet not in worksheets:
-            return True  # a chart sheet is the user's chart
+        excel, sheet = self._excel, self._spelled(sheet)
+        if self._is_chart(sheet):
+            return True
         shapes = excel.items(self._book.sheets[sheet].api, "Shapes")  # charts, pictures and comments alike
         if any(not excel.get(shape, "Name").startswith(CHART_PREFIX) for shape in shapes):
             return True
-        quoted = re.escape(sheet.replace("'", "''"))
-        mention = re.compile(rf"(?<![\w.\]]){re.escape(sheet)}(?:!|:[\w.]+!)|[':]{quoted}(?:'!|:[^'!]+'!)", re.I)
-        skipped = {name.casefold() for name in (sheet, *ignoring)}
-        return any(map(mention.search, self._references(worksheets, skipped)))
+        texts = self._references({name.lower() for name in (sheet, *ignoring)})
+        return any(sheet.lower() in sheets_named(text) for text in texts if "!" in text)
 
     def selection(self) -> tuple[str, list[Area]]:
         """The sheet in front and the areas selected on it; none if a chart or a shape is selected."""
@@ -80,7 +74,7 @@ class XlwingsBook:
         except AttributeError:  # on Windows: what is selected has no address
             selected = None
         parts = re.split("[,;]", selected.address) if selected is not None else []
-        return sheet, [_area(self._book.sheets[sheet].range(part)) for part in parts]
+        return sheet, list(map(parse_area, parts))
 
     def apply(self, changes: Changes) -> None:
         excel, sheets = self._excel, self._book.sheets
@@ -127,9 +121,9 @@ class XlwingsBook:
 
     def _write(self, changes: list[SheetChange], new: list[str]) -> None:
         excel, sheets = self._excel, self._book.sheets
-        if excel.get(self._book.api, "Date1904"):
-            changes = [replace(change, runs=list(map(in_1904, change.runs))) for change in changes]
-        with staged(self._app, changes, excel.open_folder()) as stages:
+        from_1904 = excel.get(self._book.api, "Date1904")
+        changes = [replace(change, runs=list(without_dates(change.runs, from_1904))) for change in changes]
+        with staged(excel, self._app, changes, from_1904) as stages:
             for change, stage in zip(changes, stages):
                 write_cells(sheets[change.name], stage, change, change.name in new)
         for change in changes:
@@ -141,6 +135,12 @@ class XlwingsBook:
     def _refuse_obstacles(self, changes: Changes) -> None:
         """Whatever would stop the writing half way, or falsify it, stops it before it starts."""
         excel, api, names = self._excel, self._book.api, self.sheet_names()
+        check_new_names(changes)
+        FileBook.blank().apply(Changes(sheets=changes.sheets))  # refuses what exceeds Excel's limits
+        left = {name.casefold() for name in names} - {name.casefold() for name in changes.renames}
+        for name in (*changes.renames.values(), *changes.copies.values()):
+            if name.casefold() in left:
+                raise name_taken(name)
         kept = {changes.renames.get(name, name).casefold(): name for name in names if name not in changes.deletions}
         targets = [kept.get(change.name.casefold()) for change in changes.sheets]
         restructures = changes.renames or changes.copies or changes.deletions or None in targets
@@ -155,6 +155,8 @@ class XlwingsBook:
                 "Turn off 'Set precision as displayed' in Excel's options, then try again.",
             )
         for name in filter(None, targets):
+            if self._is_chart(name):
+                raise SeeError(f"The sheet {name} is a chart, so it has no cells to write.", "Rename it.")
             sheet = self._book.sheets[name]
             if excel.get(sheet.api, "ProtectContents"):
                 raise SeeError(
@@ -162,6 +164,15 @@ class XlwingsBook:
                     "On that sheet choose Review > Unprotect Sheet, then try again.",
                 )
             refuse_filter(excel, sheet)
+
+    def _spelled(self, sheet: str) -> str:
+        for name in self.sheet_names():
+            if name.casefold() == sheet.casefold():
+                return name
+        raise no_such_sheet(sheet)
+
+    def _is_chart(self, sheet: str) -> bool:
+        return any(self._excel.get(chart, "Name") == sheet for chart in self._excel.items(self._book.api, "Charts"))
 
     def _active_sheet(self) -> str:
         return str(self._excel.get(self._book.api, "ActiveSheet.Name"))
@@ -175,40 +186,41 @@ class XlwingsBook:
     def _bands(self, name: str) -> Iterator[tuple[Area, Any]]:
         """The used part of a sheet, which need not start at A1, in as few blocks as can be read."""
         sheet = self._book.sheets[name]
-        top, left, bottom, right = _area(sheet.used_range)
+        top, left, bottom, right = parse_area(sheet.used_range.address)
+        if (bottom - top) * (right - left) > MAX_SHEET_CELLS:
+            raise SeeError(
+                f"The sheet {name} is in use as far as this cell, which is too many cells to read.",
+                "Delete the stray rows and columns below and right of the table, then save the workbook.",
+                Cell(name, bottom - 1, right - 1),
+            )
         step = CELLS_PER_READ // (right - left)
         for row in range(top, bottom, step):
             area = Area(row, left, min(row + step, bottom), right)
             yield area, sheet.range(str(area))
 
-    def _references(self, worksheets: list[str], skipped: set[str]) -> Iterator[str]:
+    def _references(self, skipped: set[str]) -> Iterator[str]:
         """The text of every name, formula, pivot source and chart series outside the skipped sheets."""
         excel, api = self._excel, self._book.api
+        worksheets = [sheet.name for sheet in self._book.sheets]
         for name in excel.items(api, "Names"):
-            owner = excel.get(name, "Name").rpartition("!")[0]
-            if owner.strip("'").replace("''", "'").casefold() not in skipped:
+            if not sheets_named(excel.get(name, "Name")) & skipped:  # a sheet's own names start with the sheet's
                 yield str(excel.get(name, "RefersTo"))
         charts = excel.items(api, "Charts")
         for name in worksheets:
-            if name.casefold() not in skipped:
+            if name.lower() not in skipped:
                 sheet = self._book.sheets[name]
-                yield from (text for band in self._bands(name) for _, _, text in _formulas(*band))
+                yield from (text for band in self._bands(name) for _, text in _formulas(*band))
                 yield from (str(excel.get(pivot, "SourceData")) for pivot in excel.items(sheet.api, "PivotTables"))
                 charts += [chart.api[1] for chart in sheet.charts]
         for chart in charts:
             try:
                 yield from [excel.get(series, "Formula") for series in excel.items(chart, "SeriesCollection")]
             except Exception:  # Newer kinds of chart, such as a waterfall, do not tell: they may show any sheet.
-                yield " ".join("'" + name.replace("'", "''") + "'!" for name in worksheets)
+                yield " ".join(map(sheet_prefix, worksheets))
 
 
-def _area(cells: Any) -> Area:
-    top, left, (height, width) = cells.row - 1, cells.column - 1, cells.shape
-    return Area(top, left, top + height, left + width)
-
-
-def _formulas(area: Area, block: Any) -> Iterator[tuple[int, int, str]]:
+def _formulas(area: Area, block: Any) -> Iterator[tuple[tuple[int, int], str]]:
     for row, texts in enumerate(as_rows(block.formula, (area.bottom - area.top, area.right - area.left)), area.top):
         for column, text in enumerate(texts, area.left):
             if isinstance(text, str) and text.startswith("="):
-                yield row, column, text
+                yield (row, column), text

@@ -12,12 +12,12 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from see_addin.cells import Area, ErrorValue, Value
+from see_addin.books.areas import Written
+from see_addin.books.rules import cut, dated
+from see_addin.books.xlsx import FileBook
+from see_addin.books.xlwings_native import Native
+from see_addin.cells import Area, ErrorValue
 from see_addin.content import Changes, Run, SheetChange
-
-DAY_ZERO = datetime(1899, 12, 30)
-#: How much later day zero is in a workbook that uses the 1904 date system.
-SHIFT_1904 = timedelta(days=1462)
 
 
 def extent(run: Run) -> Area:
@@ -29,11 +29,6 @@ def bounds(areas: Iterable[Area]) -> Area:
     return Area(min(tops), min(lefts), max(bottoms), max(rights))
 
 
-def overlap(one: Area, other: Area) -> Area | None:
-    both = Area(*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:]))
-    return both if both.top < both.bottom and both.left < both.right else None
-
-
 def blocks(change: SheetChange, new: bool) -> list[tuple[Area, list[Run]]]:
     """Few rectangles that hold all the runs, and no cell that the change must leave alone."""
     runs = [run for run in change.runs if run.values]
@@ -41,10 +36,10 @@ def blocks(change: SheetChange, new: bool) -> list[tuple[Area, list[Run]]]:
         return [(bounds(map(extent, runs)), runs)] if runs else []
     found = []
     for cleared in change.clear:
-        inside = [run for run in runs if overlap(extent(run), cleared) == extent(run)]
+        inside = [run for run in runs if bounds([extent(run), cleared]) == cleared]
         if inside:
             found.append((bounds(map(extent, inside)), inside))
-            runs = [run for run in runs if overlap(extent(run), cleared) != extent(run)]
+            runs = [run for run in runs if bounds([extent(run), cleared]) != cleared]
     strips: list[tuple[Area, list[Run]]] = []  # the rest: joined along rows, then down columns
     for run in sorted(runs, key=lambda run: run[:2]):
         if strips and (strips[-1][0].top, strips[-1][0].right) == run[:2]:
@@ -58,27 +53,39 @@ def blocks(change: SheetChange, new: bool) -> list[tuple[Area, list[Run]]]:
     return found + list(by_lower_edge.values())
 
 
-def in_1904(run: Run) -> Run:
-    """The run with each date moved to the one that has the same serial number in the usual date system."""
-    return run._replace(values=[value - SHIFT_1904 if isinstance(value, datetime) else value for value in run.values])
+def without_dates(runs: list[Run], from_1904: bool) -> Iterator[Run]:
+    """The runs, with each date as the serial number that it has in the user's workbook."""
+    for run in runs:
+        if not any(isinstance(value, datetime) for value in run.values):
+            yield run
+            continue
+        for index, value in enumerate(run.values):
+            style = run.style
+            if isinstance(value, datetime):
+                days = (value - (datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31))) / timedelta(days=1)
+                if days < (0 if from_1904 else 1):  # Excel has no such date
+                    value = str(value).removesuffix(" 00:00:00")
+                else:  # the usual system counts a 29 February 1900
+                    style, value = dated(style, value), days + (days >= 60 and not from_1904)
+            yield Run(run.row, run.column + index, [value], style, run.formulas and [run.formulas[index]])
 
 
 @contextmanager
-def staged(app: Any, changes: list[SheetChange], folder: Path) -> Iterator[list[Any]]:
+def staged(excel: Native, app: Any, changes: list[SheetChange], from_1904: bool) -> Iterator[list[Any]]:
     """A sheet of a scratch workbook for each change, with its values, formats and alarm."""
-    from see_addin.books.xlsx import FileBook
-
     sheets = [
         SheetChange(f"s{index}", runs=[run._replace(formulas=None) for run in change.runs], alarm=change.alarm)
         for index, change in enumerate(changes)
     ]
     file = FileBook.blank()
     file.apply(Changes(sheets=sheets))
-    with tempfile.TemporaryDirectory(prefix="see-", dir=folder, ignore_cleanup_errors=True) as directory:
+    with tempfile.TemporaryDirectory(prefix="see-", dir=excel.open_folder(), ignore_cleanup_errors=True) as directory:
         path = Path(directory, Path(directory).name + ".xlsx")  # Excel cannot open two workbooks of one name
         file.save(path)
         scratch = app.books.open(path, read_only=True, add_to_mru=False)
         try:
+            if from_1904:  # between unlike date systems, Excel for Mac shifts what it pastes
+                excel.put(scratch.api, "Date1904", True)
             yield [scratch.sheets[sheet.name] for sheet in sheets]
         finally:
             app.cut_copy_mode = False
@@ -96,30 +103,22 @@ def write_cells(sheet: Any, stage: Any, change: SheetChange, new: bool) -> None:
         target = sheet.range(str(area))
         target.paste("formats")  # and not "all", which would take away the user's notes
         target.paste("values")
+    written = Written(change.runs)
     for _, runs in pasted:
         live = [extent(run) for run in runs if run.formulas]
         if live:
             box = bounds(live)
-            sheet.range(str(box)).formula = entries(box, change.runs)
+            rows: list[list[object]] = [[None] * (box.right - box.left) for _ in range(box.top, box.bottom)]
+            for (row, column), (run, index) in written.within(box).items():
+                rows[row - box.top][column - box.left] = entry(run, index)
+            sheet.range(str(box)).formula = rows
 
 
-def entries(box: Area, runs: list[Run]) -> list[list[object]]:
-    """What to enter in each cell of the box."""
-    rows: list[list[object]] = [[None] * (box.right - box.left) for _ in range(box.top, box.bottom)]
-    for run in runs:
-        if run.values and (part := overlap(extent(run), box)):
-            first, last = part.left - run.column, part.right - run.column
-            rows[run.row - box.top][part.left - box.left : part.right - box.left] = (
-                ["=" + formula for formula in run.formulas[first:last]]
-                if run.formulas
-                else map(entry, run.values[first:last])
-            )
-    return rows
-
-
-def entry(value: Value) -> object:
+def entry(run: Run, index: int) -> object:
+    """What to type for one cell of a run."""
+    if run.formulas and run.formulas[index]:
+        return "=" + run.formulas[index]
+    value = run.values[index]
     if isinstance(value, str):
-        return "'" + value if value else None  # or Excel takes it for a formula, a date or a number
-    if isinstance(value, datetime):
-        return (value - DAY_ZERO) / timedelta(days=1)
+        return cut("'" + value) if value else None  # or Excel takes it for a formula, a date or a number
     return value.code if isinstance(value, ErrorValue) else value

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from see_addin.books.xlwings_native import Native
-from see_addin.cells import Area, address
-from see_addin.content import CHART_PREFIX, Chart, Line, SheetChange
+from see_addin.cells import Area, address, column_letters, sheet_prefix
+from see_addin.content import CHART_PREFIX, Chart, Dropdown, Line, SheetChange
 
 POINTS_PER_PIXEL = 0.75
 CHART_TYPES = {"line": "line", "scatter": "xy_scatter_lines", "column": "column_clustered"}
@@ -26,13 +26,8 @@ def lay_out(excel: Native, sheet: Any, change: SheetChange, new: bool) -> None:
         sheet.range(str(Area(0, left, 1, right))).column_width = min(width, 255)
     for top, bottom, height in spans(change.heights):
         sheet.range(str(Area(top, 0, bottom, 1))).row_height = min(height, 409)
-    for area, source in change.dropdowns:
-        owner, _, cells = source.rpartition("!")
-        choices = book.sheets[owner.strip("'").replace("''", "'")] if owner else sheet
-        validation = sheet.range(str(area)).data_validation
-        validation.delete()
-        validation.set_list(choices.range(cells))
-        excel.put(validation.api, "ShowError", False)
+    for dropdown in change.dropdowns:
+        offer(excel, sheet, dropdown)
     if (new or change.freeze) and is_shown(sheet):
         excel.show(book, change.name)
         view: dict[str, object] = {"DisplayGridlines": change.gridlines} if new else {}
@@ -51,6 +46,15 @@ def lay_out(excel: Native, sheet: Any, change: SheetChange, new: bool) -> None:
         with suppress(Exception):  # Excel refuses page settings on a computer that has no printer
             for name, value in page.items():
                 excel.put(sheet.api, f"PageSetup.{name}", value)
+
+
+def offer(excel: Native, sheet: Any, dropdown: Dropdown) -> None:
+    """Put the list on its cells, unless the user has rules of their own there."""
+    validation = sheet.range(str(dropdown.area)).data_validation
+    if validation.type == "none" or (validation.type == "list" and not validation.show_error):
+        validation.delete()
+        excel.add_list(validation.api, "=" + dropdown.source)
+        excel.put(validation.api, "ShowError", False)
 
 
 def is_shown(sheet: Any) -> bool:
@@ -81,7 +85,7 @@ def draw(excel: Native, sheet: Any, chart: Chart) -> None:
         series = drawn.series[index]
         excel.put(series.api, "Values", sheet.range(str(Area(row, left + 1, row + 1, right))).api)
         excel.put(series.api, "XValues", x_values)
-        series.name = "=" + sheet.range(address(row, left)).get_address(external=True)
+        series.name = "=" + sheet_prefix(sheet.name) + f"${column_letters(left)}${row + 1}"
     drawn.chart_type = CHART_TYPES[chart.kind]
     for series, line in zip(drawn.series, chart.lines):
         paint(excel, series, line, chart.kind)

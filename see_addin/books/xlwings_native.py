@@ -86,6 +86,9 @@ class Windows:
     def add_series(self, chart: Any) -> None:
         chart.SeriesCollection().NewSeries()
 
+    def add_list(self, validation: Any, source: str) -> None:
+        validation.Add(3, 1, 1, source)  # a list; Excel wants the alert's style and an operator all the same
+
     def delete(self, api: Any) -> None:
         api.Delete()
 
@@ -115,7 +118,7 @@ class Mac:
     ERROR_MARK = "see.error:"
 
     def __init__(self) -> None:
-        from appscript import k
+        from appscript import k  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
         self._keywords = k
 
@@ -149,6 +152,9 @@ class Mac:
 
     def add_series(self, chart: Any) -> None:
         chart.make(new=self._keywords.series, at=chart.end)
+
+    def add_list(self, validation: Any, source: str) -> None:
+        validation.add_data_validation(type=self._keywords.validate_list, formula1=source)
 
     def delete(self, api: Any) -> None:
         api.delete()
