@@ -1,0 +1,80 @@
+"""References inside formula text: which sheets they name, and how they follow a rename or a move."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from see_addin.cells import MAX_COLUMNS, MAX_ROWS, column_index, column_letters, sheet_prefix
+
+_TEXT = r'"(?:[^"]|"")*"'
+_QUOTED = r"'(?:[^']|'')*'"
+_BRACKETS = r"\[(?:'.|[^\[\]'])*\]"
+_NAME = r"""[^\s'"!:,;()\[\]{}+\-*/^&=<>%#@$]+"""
+_SHEETS = re.compile(
+    rf"{_TEXT}|#REF!|{_BRACKETS}(?:{_NAME}(?::{_NAME})?!)?"  # text, and sheets of other workbooks, are passed over
+    rf"|(?P<sheets>{_QUOTED}|(?![A-Z]{{0,3}}\d+:){_NAME}(?::{_NAME})?)!|{_QUOTED}|{_NAME}"
+)
+_ADDRESSES = re.compile(
+    rf"{_TEXT}|{_QUOTED}|{_BRACKETS}"
+    r"|(?P<address>\$?[A-Z]{1,3}\$?\d+|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}|\$?\d+:\$?\d+)(?![\w.(!\[])"
+    rf"|{_NAME}"
+)
+
+
+def _names(prefix: str) -> list[str]:
+    """The sheet that a prefix names, or the two ends of a span of sheets."""
+    return (prefix[1:-1].replace("''", "'") if prefix[0] == "'" else prefix).split(":")
+
+
+def sheets_named(formula: str) -> set[str]:
+    """The sheets of this workbook that a formula refers to, in lower case."""
+    return {name.lower() for prefix in _SHEETS.findall(formula) if prefix for name in _names(prefix)}
+
+
+def renamer(renames: Mapping[str, str | None]) -> Callable[[str], str]:
+    """What gives a formula the sheets' new names. A reference to a sheet whose new name is None becomes #REF!."""
+    new_names = {old.lower(): new for old, new in renames.items()}
+
+    def follow(match: re.Match[str]) -> str:
+        if not match["sheets"]:
+            return match[0]
+        old = _names(match["sheets"])
+        new = [new_names.get(name.lower(), name) for name in old]
+        if new == old:
+            return match[0]
+        return "#REF!" if None in new else sheet_prefix(":".join(filter(None, new)))
+
+    def rename(formula: str) -> str:
+        if "!" not in formula:
+            return formula
+        followed = _SHEETS.sub(follow, formula)
+        if followed != formula and "#REF!" in followed:
+            return re.sub(rf"({_TEXT})|(?<=#REF!)[$A-Z\d:]+", r"\1", followed)
+        return followed
+
+    return rename
+
+
+def mover(formula: str) -> Callable[[int, int], str]:
+    """What gives the formula as it reads when copied so many rows down and columns to the right."""
+    moving: list[tuple[bool, int]] = []
+
+    def slot(match: re.Match[str]) -> str:
+        if match[0][0] == "$":
+            return match[0]
+        is_row = match[0].isdigit()
+        moving.append((is_row, int(match[0]) - 1 if is_row else column_index(match[0])))
+        return "%s"
+
+    template = _ADDRESSES.sub(
+        lambda match: re.sub(r"\$?(?:[A-Z]+|\d+)", slot, match[0]) if match["address"] else match[0],
+        formula.replace("%", "%%"),
+    )
+
+    def move(rows: int, columns: int) -> str:
+        places = [
+            (start + rows) % MAX_ROWS + 1 if is_row else column_letters((start + columns) % MAX_COLUMNS)
+            for is_row, start in moving
+        ]
+        return template % tuple(places)
+
+    return move
