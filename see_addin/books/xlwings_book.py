@@ -1,26 +1,22 @@
 """The adapter for a workbook that is open in Excel."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from see_addin.books.areas import parse_area
-from see_addin.books.references import sheets_named
-from see_addin.books.rules import MAX_SHEET_CELLS, check_new_names, check_span, grid_of, name_taken, no_such_sheet
+from see_addin.books.references import renamer, sheets_named
+from see_addin.books.rules import check_new_names, check_span, grid_of, name_taken, no_such_sheet
 from see_addin.books.xlsx import FileBook
 from see_addin.books.xlwings_cells import staged, without_dates, write_cells
 from see_addin.books.xlwings_layout import lay_out, replace_charts
-from see_addin.books.xlwings_native import Native, as_rows, native, refuse_filter
-from see_addin.cells import Area, Cell, Grid, Value, sheet_prefix
+from see_addin.books.xlwings_native import Native, native, refuse_filter
+from see_addin.books.xlwings_reading import areas_at, bands, formulas_in, references
+from see_addin.cells import Area, Grid, Value
 from see_addin.content import CHART_PREFIX, Changes, SheetChange
 from see_addin.problems import SeeError
 
 if TYPE_CHECKING:
     import xlwings
 
-#: Larger blocks exhaust 32-bit Excel's memory, or time out on a Mac.
-CELLS_PER_READ = 500_000
 #: Excel will not delete the last sheet in view, so this stands in until the new ones are there.
 SPARE_SHEET = "see.spare"
 
@@ -47,10 +43,10 @@ class XlwingsBook:
         self._calculate()
         filled: dict[tuple[int, int], Value] = {}
         texts = {}
-        for area, block in self._bands(sheet):
+        for area, block in bands(self._book.sheets[sheet]):
             for row, values in enumerate(self._excel.values(block), area.top):
                 filled.update(((row, at), value) for at, value in enumerate(values, area.left) if value is not None)
-            for place, text in _formulas(area, block) if formulas else ():
+            for place, text in formulas_in(area, block) if formulas else ():
                 if filled.get(place) != text:  # else it is text that starts with =
                     texts[place] = text[1:]
         check_span(sheet, filled, len(filled))
@@ -63,8 +59,8 @@ class XlwingsBook:
         shapes = excel.items(self._book.sheets[sheet].api, "Shapes")  # charts, pictures and comments alike
         if any(not excel.get(shape, "Name").startswith(CHART_PREFIX) for shape in shapes):
             return True
-        texts = self._references({name.lower() for name in (sheet, *ignoring)})
-        return any(sheet.lower() in sheets_named(text) for text in texts if "!" in text)
+        texts = references(excel, self._book, {name.lower() for name in (sheet, *ignoring)})
+        return any(sheet.lower() in sheets_named(text) for text in texts if isinstance(text, str) and "!" in text)
 
     def selection(self) -> tuple[str, list[Area]]:
         """The sheet in front and the areas selected on it; none if a chart or a shape is selected."""
@@ -73,8 +69,7 @@ class XlwingsBook:
             selected = self._app.selection
         except AttributeError:  # on Windows: what is selected has no address
             selected = None
-        parts = re.split("[,;]", selected.address) if selected is not None else []
-        return sheet, list(map(parse_area, parts))
+        return sheet, [] if selected is None else areas_at(selected.address)
 
     def apply(self, changes: Changes) -> None:
         excel, sheets = self._excel, self._book.sheets
@@ -101,20 +96,26 @@ class XlwingsBook:
 
     def _restructure(self, changes: Changes) -> list[str]:
         """Rename, copy, delete and add sheets, and return the names of those added."""
-        sheets = self._book.sheets
+        excel, sheets = self._excel, self._book.sheets
         for old, name in changes.renames.items():
             sheets[old].name = name
+        follow = renamer(changes.renames)  # Excel mends every reference but hyperlinks
+        for sheet in sheets if changes.renames else ():
+            for link in excel.items(sheet.api, "Hyperlinks"):
+                place = excel.get(link, "SubAddress")
+                if isinstance(place, str) and follow(place) != place and not excel.get(link, "Address"):
+                    excel.put(link, "SubAddress", follow(place))
         for old, name in changes.copies.items():
             sheets[old].copy(after=sheets[-1], name=name)
         if changes.deletions:
-            self._excel.add_sheet(self._book, SPARE_SHEET)
+            excel.add_sheet(self._book, SPARE_SHEET)
         for name in changes.deletions:
             sheets[name].visible = True
             sheets[name].delete()
         present = {name.casefold() for name in self.sheet_names()}
         new = [change.name for change in changes.sheets if change.name.casefold() not in present]
         for name in new:  # all before any formula: Excel takes an unknown sheet for a file, and asks for it
-            self._excel.add_sheet(self._book, name)
+            excel.add_sheet(self._book, name)
         if changes.deletions:
             sheets[SPARE_SHEET].delete()
         return new
@@ -182,45 +183,3 @@ class XlwingsBook:
         if not self._calculated and self._app.calculation == "manual":
             self._app.calculate()
         self._calculated = True
-
-    def _bands(self, name: str) -> Iterator[tuple[Area, Any]]:
-        """The used part of a sheet, which need not start at A1, in as few blocks as can be read."""
-        sheet = self._book.sheets[name]
-        top, left, bottom, right = parse_area(sheet.used_range.address)
-        if (bottom - top) * (right - left) > MAX_SHEET_CELLS:
-            raise SeeError(
-                f"The sheet {name} is in use as far as this cell, which is too many cells to read.",
-                "Delete the stray rows and columns below and right of the table, then save the workbook.",
-                Cell(name, bottom - 1, right - 1),
-            )
-        step = CELLS_PER_READ // (right - left)
-        for row in range(top, bottom, step):
-            area = Area(row, left, min(row + step, bottom), right)
-            yield area, sheet.range(str(area))
-
-    def _references(self, skipped: set[str]) -> Iterator[str]:
-        """The text of every name, formula, pivot source and chart series outside the skipped sheets."""
-        excel, api = self._excel, self._book.api
-        worksheets = [sheet.name for sheet in self._book.sheets]
-        for name in excel.items(api, "Names"):
-            if not sheets_named(excel.get(name, "Name")) & skipped:  # a sheet's own names start with the sheet's
-                yield str(excel.get(name, "RefersTo"))
-        charts = excel.items(api, "Charts")
-        for name in worksheets:
-            if name.lower() not in skipped:
-                sheet = self._book.sheets[name]
-                yield from (text for band in self._bands(name) for _, text in _formulas(*band))
-                yield from (str(excel.get(pivot, "SourceData")) for pivot in excel.items(sheet.api, "PivotTables"))
-                charts += [chart.api[1] for chart in sheet.charts]
-        for chart in charts:
-            try:
-                yield from [excel.get(series, "Formula") for series in excel.items(chart, "SeriesCollection")]
-            except Exception:  # Newer kinds of chart, such as a waterfall, do not tell: they may show any sheet.
-                yield " ".join(map(sheet_prefix, worksheets))
-
-
-def _formulas(area: Area, block: Any) -> Iterator[tuple[tuple[int, int], str]]:
-    for row, texts in enumerate(as_rows(block.formula, (area.bottom - area.top, area.right - area.left)), area.top):
-        for column, text in enumerate(texts, area.left):
-            if isinstance(text, str) and text.startswith("="):
-                yield (row, column), text

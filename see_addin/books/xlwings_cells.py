@@ -12,11 +12,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from see_addin.books.areas import Written
+from see_addin.books.areas import Written, parse_area, without
 from see_addin.books.rules import cut, dated
 from see_addin.books.xlsx import FileBook
 from see_addin.books.xlwings_native import Native
-from see_addin.cells import Area, ErrorValue
+from see_addin.cells import MAX_COLUMNS, MAX_ROWS, Area, ErrorValue
 from see_addin.content import Changes, Run, SheetChange
 
 
@@ -29,13 +29,19 @@ def bounds(areas: Iterable[Area]) -> Area:
     return Area(min(tops), min(lefts), max(bottoms), max(rights))
 
 
-def blocks(change: SheetChange, new: bool) -> list[tuple[Area, list[Run]]]:
-    """Few rectangles that hold all the runs, and no cell that the change must leave alone."""
-    runs = [run for run in change.runs if run.values]
-    if new:
-        return [(bounds(map(extent, runs)), runs)] if runs else []
+def blocks(runs: list[Run], free: list[Area]) -> list[tuple[Area, list[Run]]]:
+    """Few rectangles that hold all the runs, and besides them only cells of the free areas."""
+    runs = [run for run in runs if run.values]
+    if not runs:
+        return []
+    box, written = bounds(map(extent, runs)), Written(runs)
+    if all(
+        len(written.within(rest)) == (rest.bottom - rest.top) * (rest.right - rest.left)
+        for rest in without([box], free)
+    ):
+        return [(box, runs)]
     found = []
-    for cleared in change.clear:
+    for cleared in free:
         inside = [run for run in runs if bounds([extent(run), cleared]) == cleared]
         if inside:
             found.append((bounds(map(extent, inside)), inside))
@@ -93,14 +99,18 @@ def staged(excel: Native, app: Any, changes: list[SheetChange], from_1904: bool)
 
 
 def write_cells(sheet: Any, stage: Any, change: SheetChange, new: bool) -> None:
+    used = parse_area(sheet.used_range.address)
+    unused = without([Area(0, 0, MAX_ROWS, MAX_COLUMNS)], [] if new else [Area(0, 0, used.bottom, used.right)])
     for area in [] if new else change.clear:
         cleared = sheet.range(str(area))
-        cleared.clear_formats()  # first, for this parts merged cells
+        cleared.unmerge()  # Excel will not change part of a merged cell
+        cleared.clear_formats()
         cleared.clear_contents()
-    pasted = blocks(change, new)
+    pasted = blocks(change.runs, [*change.clear, *unused])
     for area, _ in pasted:
-        stage.range(str(area)).copy()
         target = sheet.range(str(area))
+        target.unmerge()
+        stage.range(str(area)).copy()
         target.paste("formats")  # and not "all", which would take away the user's notes
         target.paste("values")
     written = Written(change.runs)

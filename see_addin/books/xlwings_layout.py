@@ -24,8 +24,12 @@ def lay_out(excel: Native, sheet: Any, change: SheetChange, new: bool) -> None:
     book = sheet.book
     for left, right, width in spans(change.widths):
         sheet.range(str(Area(0, left, 1, right))).column_width = min(width, 255)
-    for top, bottom, height in spans(change.heights):
-        sheet.range(str(Area(top, 0, bottom, 1))).row_height = min(height, 409)
+    for top, bottom, _ in spans(dict.fromkeys(change.heights, 0.0)):
+        rows, heights = sheet.range(f"{top + 1}:{bottom}"), {change.heights[row] for row in range(top, bottom)}
+        if len(heights) == 1:
+            rows.row_height = min(*heights, 409)
+        else:  # they differ to suit wrapped text, which Excel can measure for them all in one call
+            rows.autofit("rows")
     for dropdown in change.dropdowns:
         offer(excel, sheet, dropdown)
     if (new or change.freeze) and is_shown(sheet):
@@ -33,9 +37,8 @@ def lay_out(excel: Native, sheet: Any, change: SheetChange, new: bool) -> None:
         view: dict[str, object] = {"DisplayGridlines": change.gridlines} if new else {}
         if change.freeze:
             excel.put(book.app.api, "ActiveWindow.FreezePanes", False)
-            rows, columns = change.freeze  # Excel counts them from the first that is in view
-            view |= {"ScrollRow": 1, "ScrollColumn": 1, "SplitRow": rows, "SplitColumn": columns}
-            view["FreezePanes"] = bool(rows or columns)
+            view |= {"ScrollRow": 1, "ScrollColumn": 1}  # Excel counts from the first row and column in view
+            view |= dict(zip(("SplitRow", "SplitColumn"), change.freeze), FreezePanes=any(change.freeze))
         for name, value in view.items():
             excel.put(book.app.api, f"ActiveWindow.{name}", value)
         sheet.range("A1").select()  # pasting left a block selected

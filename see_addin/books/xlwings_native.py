@@ -89,6 +89,10 @@ class Windows:
     def add_list(self, validation: Any, source: str) -> None:
         validation.Add(3, 1, 1, source)  # a list; Excel wants the alert's style and an operator all the same
 
+    def validated(self, cells: Any) -> str:
+        """The address of the cells that have a validation. Excel raises an error if none has."""
+        return cells.api.SpecialCells(-4174).Address
+
     def delete(self, api: Any) -> None:
         api.Delete()
 
@@ -155,6 +159,9 @@ class Mac:
 
     def add_list(self, validation: Any, source: str) -> None:
         validation.add_data_validation(type=self._keywords.validate_list, formula1=source)
+
+    def validated(self, cells: Any) -> str:
+        return cells.api.special_cells(type=self._keywords.cell_type_all_validation).get_address()
 
     def delete(self, api: Any) -> None:
         api.delete()

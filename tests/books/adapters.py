@@ -8,6 +8,7 @@ import openpyxl
 
 from see_addin.books.openpyxl_book import OpenpyxlBook
 from see_addin.books.xlsx import FileBook
+from tests.books.fake_excel_contract import xlwings_book, xlwings_book_on_a_mac
 
 
 def file_book(workbook, folder):
@@ -26,4 +27,4 @@ def openpyxl_book(workbook, folder):
     return OpenpyxlBook(workbook), result
 
 
-FACTORIES = [file_book, openpyxl_book]
+FACTORIES = [file_book, openpyxl_book, xlwings_book, xlwings_book_on_a_mac]

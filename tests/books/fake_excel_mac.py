@@ -58,6 +58,8 @@ class Reference:
             return self._owner.SeriesCollection().NewSeries()
         if parameters.get("type") == "k.validate_list":
             return self._owner.Add(3, 1, 1, parameters["formula1"])
+        if parameters.get("type") == "k.cell_type_all_validation":
+            return self._owner.SpecialCells(-4174)
         return self._resolve()()
 
     def _resolve(self):
@@ -77,7 +79,7 @@ class Reference:
     def set(self, value):
         if isinstance(value, tuple):
             value = value[0] + 256 * value[1] + 65536 * value[2]
-        setattr(self._owner, self._name, WINDOWS_CONSTANTS[value] if isinstance(value, str) else value)
+        setattr(self._owner, self._name, WINDOWS_CONSTANTS[value] if str(value).startswith("k.") else value)
 
 
 def _cell(value):

@@ -3,12 +3,15 @@
 import re
 from functools import partial
 
+from openpyxl.utils.escape import unescape
 from pyopenvba.apps.excel import Application, Range, Workbook, Worksheet
 from pyopenvba.apps.excel._model import Workbooks
 from pyopenvba.apps.excel._validation import Validation
 from pyopenvba.interpreter._inventory import member_exists, type_known
 from pyopenvba.interpreter._objects import VBAObject
 from pyopenvba.interpreter._values import error
+
+from see_addin.books.references import renamer
 
 
 class Part:
@@ -105,6 +108,7 @@ STORED = {
     (Worksheet, "PageSetup"): lambda: Part("PageSetup"),
     (Worksheet, "ChartObjects"): Parts,
     (Worksheet, "PivotTables"): Parts,
+    (Worksheet, "FormatConditions"): Parts,
 }
 
 
@@ -123,6 +127,8 @@ def member(target, name):
 def assign(target, name, value):
     if (type(target), name) in STORED:
         vars(target).setdefault("added", {})[name] = value
+    elif (type(target), name) == (Worksheet, "Name"):
+        _rename(target, value)
     elif name == "Formula" and isinstance(value, str) and (link := re.search(r"\[(.+?)\](.+?)'?!", value)):
         target.vba_set(name, value.replace(f"[{link[1]}]{link[2]}", _linked(target.sheet.book, *link.groups())))
     elif isinstance(target, VBAObject):
@@ -148,6 +154,29 @@ def _linked(book, source_book, source_sheet):
     return "linked"
 
 
+def _open(books, path, *options):
+    """The model leaves the escapes of inline text, such as _x000D_, as they are."""
+    book = books.Open(path)
+    for cell in (cell for sheet in book.sheets_ for cell in sheet.cells_.values()):
+        if isinstance(cell.value, str):
+            cell.value = unescape(cell.value)
+    return book
+
+
+def _rename(sheet, name):
+    """The model's references do not follow a rename. Excel's do, but for hyperlinks."""
+    follow = renamer({sheet.name: name})
+    sheet.vba_set("Name", name)
+    for entry in sheet.book.names_.entries:
+        entry.refers_to, sheet.book.names_.changed = follow(entry.refers_to), True
+    for other in sheet.book.sheets_:
+        for (row, column), cell in list(other.cells_.items()):
+            if cell.formula and follow(cell.formula) != cell.formula:
+                other.vba_get("Cells", [row, column]).vba_set("Formula", follow(cell.formula))
+        for rule in other.validations:
+            rule.formula1 = follow(rule.formula1)
+
+
 def _shapes(sheet):
     names = [shape.vba_get("Name") for shape in sheet.vba_get("Shapes").vba_iterate()]
     names += ["Comment"] * len(sheet.notes) + [chart.Name for chart in stored(sheet, "ChartObjects")]
@@ -160,10 +189,11 @@ def _add_validation(validation, kind, style, operator, source):
 
 
 ADDED = {
+    (Range, "FormatConditions"): lambda cells: stored(cells.sheet, "FormatConditions"),
     (Range, "GetAddress"): lambda cells, *args: cells.vba_get("Address", args),
     (Range, "SpecialCells"): _special_cells,
     (Validation, "Add"): _add_validation,
-    (Workbooks, "Open"): lambda books, path, *options: books.Open(path),
+    (Workbooks, "Open"): _open,
     (Worksheet, "Shapes"): _shapes,
 }
-METHODS = {"ChartObjects", "PivotTables", *(name for _, name in ADDED)} - {"Shapes"}
+METHODS = {"ChartObjects", "PivotTables", *(name for _, name in ADDED)} - {"FormatConditions", "Shapes"}

@@ -3,14 +3,18 @@
 import random
 from datetime import datetime
 
+import openpyxl
 import pytest
+from pyopenvba.apps.excel._model import Workbooks
 
-from see_addin.books import xlwings_book
+from see_addin.books import xlwings_reading
 from see_addin.books.xlwings_cells import blocks
 from see_addin.cells import MAX_COLUMNS, MAX_ROWS, Area, ErrorValue
 from see_addin.content import Changes, Chart, Dropdown, Line, Run, SheetChange, Style
 from see_addin.problems import SeeError
+from tests.books import fake_excel_parts
 from tests.books.fake_excel import ComError, FakeExcel
+from tests.books.fake_excel_parts import Part
 
 EVERYTHING = Area(0, 0, MAX_ROWS, MAX_COLUMNS)
 
@@ -61,7 +65,7 @@ def test_newer_errors_are_errors(adapter, sheet):
 
 
 def test_a_large_sheet_is_read_in_bands(adapter, sheet, monkeypatch):
-    monkeypatch.setattr(xlwings_book, "CELLS_PER_READ", 4)
+    monkeypatch.setattr(xlwings_reading, "CELLS_PER_READ", 4)
     rows = [[float(row), row / 7] for row in range(5)]
     sheet.range("A1:B5").raw_value = rows
     assert adapter.read("Sheet1").rows == rows
@@ -125,7 +129,7 @@ def test_blocks_hold_the_runs_and_nothing_of_the_users():
         runs = [Run(row, column, [1.0] * 2) for row in range(6) for column in (0, 2, 4) if pick.random() < 0.7]
         cleared = Area(1, 1, 4, 5)
         ours = {(run.row, run.column + i) for run in runs for i in (0, 1)}
-        found = [area for area, _ in blocks(SheetChange("s", [cleared], runs), new=False)]
+        found = [area for area, _ in blocks(runs, [cleared])]
         covered = {(row, c) for area in found for row in range(area.top, area.bottom) for c in range(*area[1::2])}
         assert ours <= covered <= ours | {(row, column) for row in range(1, 4) for column in range(1, 5)}
 
@@ -178,12 +182,23 @@ def test_our_charts_are_replaced_and_the_users_stay(adapter, sheet, kind, chart_
     assert getattr(second.Format, "Fill" if kind == "column" else "Line").ForeColor.RGB == 0xC0
 
 
-def test_a_chart_elsewhere_puts_a_sheet_in_use(adapter, book, sheet):
-    write(adapter, "out", Run(0, 0, [1.0, 2.0]))
+def test_a_conditional_format_elsewhere_puts_a_sheet_in_use(adapter, sheet):
+    write(adapter, "out")
     assert not adapter.in_use("out", [])
-    series = sheet.charts.add(style=None).api[1].SeriesCollection().NewSeries()
-    series.XValues = series.Values = book.sheets["out"].range("A1:B1").api
+    sheet.api.Cells.FormatConditions.target.items.append(Part("FormatCondition", Type=2, Formula1="=out!$A$1>0"))
     assert adapter.in_use("out", []) and not adapter.in_use("out", ["Sheet1"])
+
+
+def test_the_alarm_is_among_the_formats_to_paste(excel, adapter, monkeypatch):
+    staged, open_book = [], fake_excel_parts.ADDED[Workbooks, "Open"]
+
+    def look(books, path, *options):
+        staged.extend(openpyxl.load_workbook(path).active.conditional_formatting)
+        return open_book(books, path)
+
+    monkeypatch.setitem(fake_excel_parts.ADDED, (Workbooks, "Open"), look)
+    write(adapter, "out", Run(1, 0, ["Up to date"]), alarm=(1, 0))
+    assert [(str(each.sqref), each.rules[0].formula) for each in staged] == [("A2", ['LEFT(A2,11)="OUT OF DATE"'])]
 
 
 @pytest.mark.parametrize("member", ["Open", "PasteSpecial", "Formula"])
