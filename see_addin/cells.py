@@ -1,6 +1,7 @@
 """Cells as a workbook holds them: values, addresses and grids. Rows and columns count from 0."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
@@ -43,8 +44,8 @@ def column_index(letters: str) -> int:
 @cache
 def sheet_prefix(sheet: str) -> str:
     """What stands before an address on that sheet in a formula: ``data!`` or ``'my data'!``."""
-    plain = re.fullmatch(r"[A-Za-z]{4,}", sheet) and sheet.upper() not in ("TRUE", "FALSE")
-    return f"{sheet}!" if plain else "'" + sheet.replace("'", "''") + "'!"
+    bare = re.fullmatch(r"[A-Za-z]{4,}", sheet) and sheet.upper() not in ("TRUE", "FALSE")
+    return f"{sheet}!" if bare else "'" + sheet.replace("'", "''") + "'!"
 
 
 def address(row: int, column: int) -> str:
@@ -102,3 +103,34 @@ class Grid:
 
     def cell(self, row: int, column: int) -> Cell:
         return Cell(self.name, row, column)
+
+
+# Full-width forms, subscripts and typographic signs. NFKC would do more, but it turns X² into X2.
+_PLAIN: dict[int, int | str | None] = {
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
+    **{0x2080 + digit: str(digit) for digit in range(10)},
+    **dict.fromkeys(map(ord, "\u2212\u2010\u2011\u2013\u2014"), "-"),
+    **dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"), None),
+    **{ord(sign): meaning for sign, meaning in zip("“”×÷、…≤≥≠", ['"', '"', "*", "/", ",", "...", "<=", ">=", "<>"])},
+}
+
+
+def plain(text: str) -> str:
+    """Text as a plain keyboard would have typed it, with single spaces and none around."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN)
+    return " ".join(text.split())
+
+
+def key_of(name: str) -> str:
+    """What two spellings of one name have in common."""
+    return plain(name).casefold()
+
+
+def as_text(value: Value) -> str:
+    """A cell as the user would quote it."""
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return "" if value is None else str(value).strip()

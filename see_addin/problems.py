@@ -61,6 +61,13 @@ class Problems:
     def note(self, cause: str, remedy: str = "", cell: Cell | None = None) -> None:
         self.add(Problem("note", cause, remedy, cell))
 
+    def refuse(self, errors: Sequence[Problem]) -> None:
+        """Record all these errors, and raise the first to give up the work in hand."""
+        for error in errors:
+            self.add(error)
+        if errors:
+            raise SeeError(errors[0].cause, errors[0].remedy, errors[0].cell)
+
     @contextmanager
     def at(self, cell: Cell | None) -> Iterator[None]:
         """Record a SeeError raised in the block, and go on after the block."""
