@@ -1,0 +1,185 @@
+"""The results of a run, for Python and as JSON."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from see_addin.engine.equations import Equation
+from see_addin.engine.run import Analysis, Stage
+from see_addin.engine.system import Projection
+from see_addin.expressions.evaluate import Column, present
+from see_addin.options.results import STATISTICS, Fit
+from see_addin.periods import Axis
+from see_addin.problems import Problem, Problems, count
+from see_addin.sheets.outputs.cases import added_columns
+from see_addin.sheets.outputs.simulation import shown_variables
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def plain_data(value: Any) -> Any:
+    """Nested lists and dicts of plain values, with None for what is missing."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): plain_data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [item if type(item) is float and math.isfinite(item) else plain_data(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@dataclass
+class Estimate:
+    """One row of the model. ``coef`` and ``se`` go with ``terms``; what is undefined is None."""
+
+    row: int
+    y: str
+    options: str
+    equation: str
+    terms: list[str]
+    coef: list[float]
+    se: list[float | None]
+    stats: dict[str, float | None]
+    sample: str
+    check: str
+    #: What only some option types have, such as ``effects`` and ``elasticities``.
+    extra: dict[str, Any]
+    _fit: Fit = field(repr=False, compare=False)
+
+    @classmethod
+    def of(cls, equation: Equation) -> "Estimate":
+        row, fit = equation.row, equation.fit
+        assert fit
+        stats = plain_data(dict.fromkeys(STATISTICS) | fit.stats)
+        stats.update({key: int(stats[key]) for key in ("n", "df") if stats[key] is not None and stats[key] % 1 == 0})
+        numbers = plain_data(fit.coef), plain_data(fit.se), stats
+        texts = fit.sample, " ".join(fit.remarks)
+        return cls(
+            row.number,
+            row.y.text,
+            row.option.text,
+            fit.equation,
+            fit.terms,
+            *numbers,
+            *texts,
+            plain_data(fit.extra),
+            fit,
+        )
+
+    def table(self) -> "pd.DataFrame":
+        """Coefficients, errors and t-values by term."""
+        import pandas as pd
+
+        fit = self._fit
+        return pd.DataFrame({"coef": fit.coef, "se": fit.se, "t": fit.t}, index=pd.Index(self.terms, name="term"))
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("extra", "_fit")} | self.extra
+
+
+@dataclass
+class Results:
+    """If there are errors, ``ok`` is false and there are no equations or forecasts, only ``problems``."""
+
+    stage: Stage
+    analysis: Analysis | None
+    log: Problems
+    #: The file that was written, if one was.
+    path: Path | None = None
+
+    @property
+    def ok(self) -> bool:
+        return not self.log.failed
+
+    @property
+    def problems(self) -> list[Problem]:
+        return list(self.log)
+
+    @property
+    def _axis(self) -> Axis | None:
+        return self.analysis.estimation.model.data.axis if self.analysis else None
+
+    @property
+    def periods(self) -> list[str]:
+        return self._axis.labels if self._axis else []
+
+    @property
+    def last_actual(self) -> str | None:
+        last = self.analysis.estimation.last_actual if self.analysis else None
+        return None if last is None else self.periods[last]
+
+    @cached_property
+    def equations(self) -> list[Estimate]:
+        found = self.analysis.estimation.equations if self.analysis and self.ok and self.stage != "check" else []
+        return [Estimate.of(equation) for equation in found if equation.fit]
+
+    @property
+    def outcome(self) -> str:
+        """One line on how the run went."""
+        severities = [problem.severity for problem in self.log]
+        counts = [count(severities.count(kind), kind) for kind in ("error", "warning", "note") if kind in severities]
+        listed = f" {', '.join(counts)}: see see.check." if counts else ""
+        if not self.ok or not self.analysis:
+            return f"Stopped, with no new results.{listed}"
+        done = count(len(self.analysis.estimation.equations), "equation")
+        done += {"check": " checked", "solve": " solved", "run": " solved"}[self.stage]
+        if self.last_actual:
+            done += f", last actual {self.last_actual}" + f", simulated to {self.periods[-1]}" * (self.stage == "run")
+        return f"{done}.{listed or ' No problems.'}"
+
+    def _paths(self, projection: Projection) -> dict[str, Column]:
+        assert self.analysis
+        return {shown.name: shown.values for shown in shown_variables(self.analysis.estimation, projection).values()}
+
+    def _simulated(self) -> dict[str, Column]:
+        """Each variable's path. For a case table: each Y, with predictions in its blanks, and the added columns."""
+        if not (self.analysis and self.ok and self.stage == "run"):
+            return {}
+        if self.analysis.base:
+            return self._paths(self.analysis.base)
+        estimation = self.analysis.estimation
+        columns: dict[str, Column] = {}
+        for equation in (e for e in estimation.equations if e.table is estimation.model.data and e.fit):
+            for target in equation.targets if equation.fit else ():
+                values = estimation.history.columns.get(target.key)
+                predicted = equation.fit.predictions.get(f"{target.name} predicted") if equation.fit else None
+                if values is not None and predicted is not None and predicted.dtype == values.dtype:
+                    columns.setdefault(target.name, np.where(present(values), values, predicted))
+        return columns | added_columns(estimation, estimation.model.data)
+
+    def _frame(self, columns: dict[str, Column]) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(columns, index=pd.Index(self.periods, name="period") if self.periods and columns else None)
+
+    @cached_property
+    def simulation(self) -> "pd.DataFrame":
+        """A row for each period or case, and a column for each variable."""
+        return self._frame(self._simulated())
+
+    @cached_property
+    def statistics(self) -> "pd.DataFrame":
+        """A row for each equation."""
+        import pandas as pd
+
+        return pd.DataFrame([{"row": estimate.row, "y": estimate.y, **estimate.stats} for estimate in self.equations])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "periods": self.periods,
+            "last_actual": self.last_actual,
+            "equations": [estimate.to_json() for estimate in self.equations],
+            "simulation": plain_data(self._simulated()),
+            "scenarios": {},
+            "bands": {},
+            "problems": [
+                {"severity": problem.severity, "cell": problem.cell and str(problem.cell), "message": problem.message}
+                for problem in self.log
+            ],
+        }

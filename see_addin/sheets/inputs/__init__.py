@@ -1,0 +1,1 @@
+"""Reading the sheets that the user types on."""

@@ -1,0 +1,1 @@
+"""The contents of the sheets that a run writes."""

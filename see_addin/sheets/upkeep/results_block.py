@@ -1,0 +1,86 @@
+"""Our block of statistics on the model sheet, found again wherever the user's edits have moved it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from see_addin.cells import Area, Grid, Value
+from see_addin.content import OUT_OF_DATE
+from see_addin.sheets.outputs.statistics import COLUMNS
+from see_addin.sheets.upkeep.fingerprint import of_value
+
+HEADERS = list(COLUMNS)
+STATUS = "Results of the last run."
+
+
+@dataclass
+class Block:
+    typed: Grid  # the sheet without our cells
+    header_row: int
+    height: int  # of the sheet with them
+    columns: list[int]  # those that our cells stand in; none before the first run
+    status: tuple[int, int] | None = None
+    unrecorded: bool = False  # found by its headers alone, so it may hide notes of the user's
+
+    def place(self) -> tuple[int, tuple[int, int]]:
+        """The first column of the new block, and its status cell. It stays put unless the user has typed in it."""
+        typed, row = self.typed, self.header_row
+        filled = {column for cells in typed.rows[row:] for column, cell in enumerate(cells) if cell is not None}
+        filled |= {column for line, column in typed.formulas if line >= row}
+        column = self.columns[0] if self.columns else 0
+        if not self.columns or filled & set(range(column, column + len(HEADERS) + 1)):
+            column = max(column for cells in typed.rows for column, cell in enumerate(cells) if cell is not None) + 2
+        above = row > 0 and typed.at(row - 1, column) is None and (row - 1, column) not in typed.formulas
+        return column, (row - 1, column) if above else (row, column + len(HEADERS))
+
+    def areas(self) -> list[Area]:
+        """Our columns, less the cells that the user has typed in."""
+        areas = [Area(*self.status, self.status[0] + 1, self.status[1] + 1)] if self.status else []
+        for column in self.columns:
+            rows = range(self.header_row, self.height)
+            typed = [
+                row for row in rows if self.typed.at(row, column) is not None or (row, column) in self.typed.formulas
+            ]
+            edges = pairwise([rows.start - 1, *typed, rows.stop])
+            areas += [Area(above + 1, column, below, column + 1) for above, below in edges if below > above + 1]
+        return areas
+
+
+def is_status(grid: Grid, row: int, column: int, message: str) -> bool:
+    value = grid.at(row, column)
+    stale = isinstance(value, str) and value.startswith(OUT_OF_DATE)
+    return stale or value == message or OUT_OF_DATE in grid.formulas.get((row, column), "")
+
+
+def find_block(grid: Grid, header_row: int, y_column: int, tokens: set[str] | None) -> Block:
+    """A cell is ours if it stands under our headers and holds a value that we wrote."""
+    header = grid.rows[header_row]
+    matches = [
+        (column, HEADERS.index(str(cell)))
+        for column, cell in enumerate(header)
+        if column > y_column and cell in HEADERS
+    ]
+    starts = Counter(column - place for column, place in matches)
+    if not matches or starts.most_common(1)[0][1] < 3 or len({place for _, place in matches}) < 6:
+        return Block(grid, header_row, grid.height, [])
+    start = starts.most_common(1)[0][0]
+    # Columns inserted or deleted inside the block shift its headers a little.
+    near = {place: column for column, place in sorted(matches, key=lambda match: -abs(match[0] - match[1] - start))}
+    first, last = min(near), max(near)
+    columns = range(max(near[first] - first, y_column + 1), min(near[last] + len(HEADERS) - last, grid.width))
+    headed = set(near.values())
+    rows: list[list[Value]] = [list(cells) for cells in grid.rows]
+    for row, cells in enumerate(rows[header_row:], header_row):
+        for column in columns:
+            if cells[column] is not None and (row, column) not in grid.formulas:
+                ours = column in headed if tokens is None else of_value(cells[column]) in tokens
+                if ours and (column in headed or row > header_row):
+                    cells[column] = None
+    places = [(row, column) for row in range(header_row + 1) for column in range(columns[0], grid.width)]
+    status = next((place for place in places if is_status(grid, *place, STATUS)), None)
+    if status:
+        rows[status[0]][status[1]] = None
+    while rows and not any(cell is not None for cell in rows[-1]):
+        rows.pop()
+    typed = Grid(grid.name, rows, {place: text for place, text in grid.formulas.items() if place != status})
+    return Block(typed, header_row, grid.height, list(columns), status, unrecorded=tokens is None)
