@@ -40,6 +40,8 @@ class Noise:
     shock: Coefficient
     sd: float
     residuals: Array  # in every period; NaN outside the sample
+    #: For a shock that accumulates: the standard deviation of its sum after 1, 2, ... forecast periods.
+    spread: Array | None = None
 
 
 class Plot(NamedTuple):
