@@ -28,6 +28,7 @@ from see_addin.books.rules import (
     storable_error,
     stored_text,
 )
+from see_addin.books.table_headers import reconcile
 from see_addin.cells import UNCALCULATED, Area, ErrorValue, Grid, Value, address
 from see_addin.content import Changes, SheetChange, Style
 from see_addin.problems import SeeError
@@ -103,8 +104,7 @@ class OpenpyxlBook:
         found = self._sheet(sheet)
         return bool(
             not all(map(layout.is_our_chart, found._charts))
-            or getattr(found, "_images", None)
-            or getattr(found, "_pivots", None)
+            or any(getattr(found, objects, None) for objects in ("_images", "_pivots", "tables"))
             or any(cell.comment for cell in _cells(found).values())
             or is_mentioned(self._workbook, sheet, ignoring)
         )
@@ -180,6 +180,13 @@ class OpenpyxlBook:
             check_fits(sheet.title, run)
             for column, value in enumerate(run.values, run.column + 1):
                 self._write(sheet.cell(run.row + 1, column), value, run.style)
+        for table in sheet.tables.values():
+            if table.headerRowCount != 0:
+                names, mends = reconcile(parse_area(table.ref), table.column_names, change, written)
+                for table_column, name in zip(table.tableColumns, names):
+                    table_column.name = name
+                for run in mends:
+                    self._write(sheet.cell(run.row + 1, run.column + 1), run.values[0], run.style)
         layout.arrange(sheet, change, written)
 
     def _write(self, cell: Any, value: Value, style: Style) -> None:

@@ -12,6 +12,7 @@ from openpyxl.utils.datetime import MAC_EPOCH
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.hyperlink import Hyperlink
+from openpyxl.worksheet.table import Table
 
 from see_addin.cells import MAX_COLUMNS, MAX_ROWS, NOT_AVAILABLE, Area, ErrorValue
 from see_addin.content import Changes, Chart, Dropdown, Line, Run, SheetChange, Style
@@ -299,3 +300,14 @@ def test_a_name_that_excel_refuses_is_an_error(opened, name):
     book, _ = opened()
     with pytest.raises(SeeError):
         change(book, name)
+
+
+def test_a_tables_header_still_names_its_columns(user, opened):
+    user["data"].append(["Y", "old", "gone"])
+    user["data"].append([1, 2, 3])
+    user["data"].add_table(Table(displayName="Model", ref="A1:C2"))
+    book, result = opened()
+    change(book, "data", clear=[Area(0, 1, 2, 3)], runs=[Run(0, 1, ["Equation"])])
+    after = result()["data"]
+    assert after.tables["Model"].column_names == [cell.value for cell in after[1]]
+    assert after["B1"].value == "Equation"

@@ -67,7 +67,11 @@ def unzip(data: bytes) -> dict[str, Member]:
         header = data[entry.header_offset : entry.header_offset + 30]
         if len(header) < 30 or header[:4] != b"PK\3\4" or entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise BadZipFile("a part cannot be unpacked")
-        start = entry.header_offset + 30 + sum(struct.unpack("<HH", header[26:]))
+        name_length, extra_length = struct.unpack("<HH", header[26:])
+        name = data[entry.header_offset + 30 : entry.header_offset + 30 + name_length]
+        if name.isascii() and name.decode() != entry.orig_filename:
+            raise BadZipFile("the list of parts disagrees with the parts")
+        start = entry.header_offset + 30 + name_length + extra_length
         packed = memoryview(data)[start : start + entry.compress_size]
         members[entry.filename.replace("\\", "/")] = Member(packed, entry.compress_type, entry.CRC, entry.file_size)
     return members

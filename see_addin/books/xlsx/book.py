@@ -3,8 +3,9 @@
 from functools import cached_property
 from pathlib import Path
 
-from see_addin.books.areas import Written
-from see_addin.books.rules import check_new_names, not_a_worksheet
+from see_addin.books.areas import Written, parse_area
+from see_addin.books.rules import check_new_names, not_a_worksheet, shown_text, stored_text
+from see_addin.books.table_headers import reconcile
 from see_addin.books.xlsx import layout
 from see_addin.books.xlsx.archive import seal, zipped
 from see_addin.books.xlsx.drawings import carries_users_objects, replace_charts
@@ -18,7 +19,7 @@ from see_addin.books.xlsx.sheet_xml import SheetXml
 from see_addin.books.xlsx.styles import Styles
 from see_addin.books.xlsx.workbook import FILE_TYPES, Tab, Workbook
 from see_addin.cells import Grid, address
-from see_addin.content import Changes, SheetChange
+from see_addin.content import Changes, Run, SheetChange
 from see_addin.problems import SeeError
 
 
@@ -137,6 +138,8 @@ class FileBook:
         written = Written(change.runs)
         writer = CellWriter(tab.name, self._styles, self._workbook.dates_from_1904)
         sheet.rows = patch_rows(sheet.rows, change, written, writer)
+        if mends := self._rename_table_columns(tab, change, written):
+            sheet.rows = patch_rows(sheet.rows, SheetChange(tab.name), Written(mends), writer)
         layout.cover(sheet.root, written)
         if change.widths:
             layout.set_widths(sheet.root, change.widths)
@@ -149,3 +152,20 @@ class FileBook:
         if change.charts is not None:
             replace_charts(self._package, tab, sheet.root, change.charts, written)
         self._package.write(tab.part, sheet.joined())
+
+    def _rename_table_columns(self, tab: Tab, change: SheetChange, written: Written) -> list[Run]:
+        """Returns the header cells that are still to write."""
+        mends = []
+        for link in self._package.links(tab.part, "table"):
+            table = self._package.tree(link.part)
+            if table.get("headerRowCount") == "0":
+                continue
+            columns = table.findall("{*}tableColumns/{*}tableColumn")
+            old_names = [shown_text(column.get("name")) for column in columns]
+            names, runs = reconcile(parse_area(table.get("ref")), old_names, change, written)
+            mends += runs
+            for column, old, new in zip(columns, old_names, names):
+                if new != old:
+                    column.set("name", stored_text(new).replace("\n", "_x000a_"))
+                    self._package.write(link.part, table)
+        return mends

@@ -14,6 +14,7 @@ from see_addin.content import CHART_PREFIX, Chart
 _DRAWINGML = "http://schemas.openxmlformats.org/drawingml/2006"
 _NAMESPACES = f'xmlns:xdr="{_DRAWINGML}/spreadsheetDrawing" xmlns:a="{_DRAWINGML}/main"'
 _TYPES = "application/vnd.openxmlformats-officedocument"
+_USERS_KINDS = ("comments", "threadedComment", "table", "pivotTable", "ctrlProp", "control", "oleObject", "image")
 
 
 def _our_anchors(package: Package, drawing: str) -> dict[str, Element]:
@@ -33,14 +34,14 @@ def _our_anchors(package: Package, drawing: str) -> dict[str, Element]:
 
 
 def carries_users_objects(package: Package, sheet: str) -> bool:
-    """Whether the sheet has a chart, picture, shape, control, comment or pivot that is not ours."""
+    """Whether the sheet has a chart, picture, shape, control, comment, table or pivot that is not ours."""
     for link in package.links(sheet):
         if link.part not in package:
             continue
         if link.kind == "drawing":
             if len(package.tree(link.part)) > len(_our_anchors(package, link.part)):
                 return True
-        elif link.kind in ("comments", "threadedComment", "pivotTable", "ctrlProp", "control", "oleObject", "image"):
+        elif link.kind in _USERS_KINDS:
             return True
     return False
 

@@ -53,6 +53,8 @@ def detach(root: Element) -> None:
     for element in root.findall(f".//*[@{RELATION_ID}]"):
         if element.tag.endswith("}pageSetup"):
             del element.attrib[RELATION_ID]
+        elif element.tag.endswith("}pivotSelection"):
+            element.getparent().remove(element)
         else:
             remove(element)
     for element in root.iter("{*}worksheet", "{*}sheetPr", "{*}sheetView"):
@@ -108,10 +110,10 @@ def freeze(root: Element, rows: int, columns: int) -> None:
     if splits:
         view.attrib.pop("topLeftCell", None)
         active = ("bottom" if rows else "top") + ("Right" if columns else "Left")
-        view[:0] = [
-            add(view, "pane", **splits, topLeftCell=address(rows, columns), activePane=active, state="frozen"),
-            add(view, "selection", pane=active),
-        ]
+        view.insert(0, add(view, "selection", pane=active))
+        view.insert(
+            0, add(view, "pane", **splits, topLeftCell=address(rows, columns), activePane=active, state="frozen")
+        )
 
 
 def add_dropdown(root: Element, dropdown: Dropdown) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import Any
+from zipfile import BadZipFile
 
 from lxml import etree
 
@@ -13,13 +14,18 @@ SHEET_TYPES = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 
 Element = Any
 
+etree.register_namespace("r", RELATIONS)  # some readers know no other prefix
+
 _ENTITY = re.compile(r"&(?:#(\d+)|#x([0-9A-Fa-f]+)|(amp|lt|gt|quot|apos));")
 _NAMED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 
 
 def parse(xml: bytes | str) -> Element:
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-    return etree.fromstring(xml, parser)
+    root = etree.fromstring(xml, parser)
+    if root.getroottree().docinfo.doctype:
+        raise BadZipFile("a part declares a document type, which Excel does not allow")
+    return root
 
 
 def serialize(root: Element) -> bytes:

@@ -12,7 +12,7 @@ _KINDS = (
     *("officeDocument", "worksheet", "xlMacrosheet", "chart", "chartEx", "chartUserShapes", "drawing", "vmlDrawing"),
     *("table", "ctrlProp", "pivotCacheDefinition"),
 )
-_ELEMENTS = rb"f|formula[12]?|definedName|calculatedColumnFormula|totalsRowFormula|sqref|Fmla(?:Link|Range|Txbx|Pict)"
+_ELEMENTS = rb"f|formula[12]?|definedName|calculatedColumnFormula|totalsRowFormula|Fmla(?:Link|Range|Txbx|Pict)"
 _ATTRIBUTES = rb"location|textlink|linkedCell|listFillRange|fmla(?:Link|Range|Txbx|Group)|cellRange"
 #: Each gives what leads up to a formula, then the formula.
 _IN_TEXT = re.compile(rb"(<(?:\w+:)?(?:%b)(?:\s[^>]*)?>)([^<!]*+![^<]*+)" % _ELEMENTS)
@@ -31,12 +31,16 @@ def _candidates(package: Package, sheets: Iterable[str], avoiding: Collection[st
         for name in (part, links_part(part)) if kind in _KINDS else ():
             if name in package:
                 xml = package.read(name)
-                lower = xml.lower()
-                if any(clue in lower for clue in clues):
+                lower = xml.lower() if b"!" in xml or b' sheet="' in xml else b""
+                if lower and any(clue in lower for clue in clues):
                     yield name, xml
 
 
 def _text(match: re.Match[bytes]) -> str:
+    """Nothing for a link that leads into another file."""
+    xml, start = match.string, match.start()
+    if b"location" in match[1] and b':id="' in xml[xml.rindex(b"<", 0, start) : xml.index(b">", start)]:
+        return ""
     return unescape(match[2].decode(errors="surrogateescape"))
 
 

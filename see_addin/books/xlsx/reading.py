@@ -72,12 +72,11 @@ def _uncalculated(xml: bytes, false_zeros: bool) -> Iterator[tuple[int, int]]:
     for result in (_NO_RESULT, _ZERO) if false_zeros else (_NO_RESULT,):
         for match in (match for end in _FORMULA_ENDS for match in re.finditer(end + result, xml)):
             row, column, cell = cell_around(xml, match.end())
-            if (
-                result is _NO_RESULT
-                and b't="str"' in cell
-                and xml[match.end() : match.end() + 40].lstrip()[:2] == b"<v"
-            ):
-                continue  # the result is empty text
+            kind = re.match(rb'[^>]* t="(\w+)"', cell)
+            if kind and kind[1] == b"str" and re.match(rb"\s*<v", xml[match.end() : match.end() + 80]):
+                continue  # the result is text, though it may be empty
+            if kind and kind[1] == b"b" and result is _ZERO:
+                continue
             yield row, column
             if b't="array"' in cell and (reference := re.search(rb' ref="([^"]+)"', cell)):
                 area = parse_area(reference[1].decode())
@@ -122,7 +121,7 @@ class Reader:
         return book.get_sheet_by_name(str(tab.position), load_merged_cells=False)
 
     def read(self, tab: Tab, with_formulas: bool) -> Grid:
-        if tab.kind != "worksheet":
+        if tab.kind not in ("worksheet", ""):  # a sheet of no kind has lost its part, and reading says so
             return Grid(tab.name, [])
         stored = self._workbook.package.read(tab.part)
         xml = plain(stored)

@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
@@ -56,7 +57,11 @@ def _replace(path: Path, content: bytes, like: Path | None) -> None:
         raise PermissionError(errno.EACCES, "The folder is read-only")
     model = next((other.stat() for other in (path, like) if other and other.exists()), None)
     mode = stat.S_IMODE(model.st_mode) | (0 if path.exists() else stat.S_IWUSR) if model else 0o666
-    temporary = path.with_name(f".see-{os.urandom(6).hex()}.tmp")
+    prefix = f".see-{zlib.crc32(os.fsencode(path.name)):08x}-"
+    for leftover in path.parent.glob(prefix + "*.tmp"):  # from a run that was killed while saving this file
+        with suppress(OSError):
+            leftover.unlink()
+    temporary = path.with_name(f"{prefix}{os.urandom(6).hex()}.tmp")
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)

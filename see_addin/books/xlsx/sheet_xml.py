@@ -36,7 +36,8 @@ def plain(xml: bytes) -> bytes:
     if _is_plain(xml):
         return xml
     old = parse(xml)
-    prefixes = {prefix: name for prefix, name in old.nsmap.items() if prefix and name != MAIN}
+    declared = (pair for element in old.iter("{*}worksheet", "{*}row", "{*}c") for pair in element.nsmap.items())
+    prefixes = {prefix: name for prefix, name in declared if prefix and name != MAIN}
     root = etree.Element(old.tag, old.attrib, {None: MAIN, **prefixes})
     root.extend(old)
     data = find(root, "sheetData")
@@ -51,7 +52,10 @@ def plain(xml: bytes) -> bytes:
         for cell in row.iterfind("{*}c"):
             column = parse_area(cell.get("r")).left if cell.get("r") else column + 1
             _lead_with(cell, address(number - 1, column))
-    return serialize(root)
+    xml = serialize(root)
+    if not _is_plain(xml):
+        raise BadZipFile("a worksheet is not in Excel's format")
+    return xml
 
 
 def cell_around(xml: bytes, position: int) -> tuple[int, int, bytes]:

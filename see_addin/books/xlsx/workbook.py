@@ -17,6 +17,7 @@ from see_addin.books.xlsx.markup import (
     remove,
 )
 from see_addin.books.xlsx.package import Package
+from see_addin.books.xlsx.theme import THEME_TYPE, theme_xml
 from see_addin.problems import SeeError
 
 #: The content type of the workbook part that Excel expects under each file extension.
@@ -69,6 +70,7 @@ class Workbook:
         xml = f'<workbook xmlns="{MAIN}" xmlns:r="{RELATIONS}"><workbookPr/>{view}<sheets/></workbook>'
         package.add(part, FILE_TYPES[".xlsx"], xml.encode())
         package.link("", "officeDocument", part)
+        package.link(part, "theme", package.create("xl/theme/theme{}.xml", THEME_TYPE, theme_xml()))
         return cls(package, part)
 
     @property

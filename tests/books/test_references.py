@@ -1,0 +1,36 @@
+import pytest
+
+from see_addin.books.references import mover, renamer, sheets_named
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("SUM(data!A1:data!B2,DATA!$C:$C)", "SUM('Bob''s'!A1:'Bob''s'!B2,'Bob''s'!$C:$C)"),
+        ("'data'!A1+mydata!A1+my.data!A1+'my data'!A1", "'Bob''s'!A1+mydata!A1+my.data!A1+'my data'!A1"),
+        ('"data!A1"&"""data!"&[1]data!A1&\'[1]data\'!A1', '"data!A1"&"""data!"&[1]data!A1&\'[1]data\'!A1'),
+        ("SUM(first:data!A1)", "SUM('first:Bob''s'!A1)"),
+        ("T[it'[s]+data!A1", "T[it'[s]+'Bob''s'!A1"),
+        ("1+gone!$A$1:B2*2", "1+#REF!*2"),
+        ("電力!A1", "power!A1"),
+    ],
+)
+def test_renaming(before, after):
+    assert renamer({"Data": "Bob's", "gone": None, "電力": "power"})(before) == after
+
+
+def test_sheets_named():
+    assert sheets_named("""'It''s'!A1+Data!B2&"other!A1"+[2]far!A1""") == {"it's", "data"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("A1+$A1+A$1+$A$1", "B3+$A3+B$1+$A$1"),
+        ("SUM(A:B,1:2,$C:$C,Z9:AZ9)*5%", "SUM(B:C,3:4,$C:$C,AA11:BA11)*5%"),
+        ("""LOG10(A1)&"A1"&'Q1 A1'!A1&Sheet1!A1""", """LOG10(B3)&"A1"&'Q1 A1'!B3&Sheet1!B3"""),
+        ("T1x[[#This Row],[CO2]]+rate_A1+1E5+A1.x", "T1x[[#This Row],[CO2]]+rate_A1+1E5+A1.x"),
+    ],
+)
+def test_moving_two_rows_down_and_a_column_right(before, after):
+    assert mover(before)(2, 1) == after
