@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from see_addin.books.areas import Written, parse_area, without
-from see_addin.books.rules import cut, dated
+from see_addin.books.rules import dated
 from see_addin.books.xlsx import FileBook
 from see_addin.books.xlwings_native import Native
-from see_addin.cells import MAX_COLUMNS, MAX_ROWS, Area, ErrorValue
+from see_addin.cells import MAX_COLUMNS, MAX_ROWS, Area
 from see_addin.content import Changes, Run, SheetChange
 
 
@@ -78,9 +78,9 @@ def without_dates(runs: list[Run], from_1904: bool) -> Iterator[Run]:
 
 @contextmanager
 def staged(excel: Native, app: Any, changes: list[SheetChange], from_1904: bool) -> Iterator[list[Any]]:
-    """A sheet of a scratch workbook for each change, with its values, formats and alarm."""
+    """A sheet of a scratch workbook for each change, with its constants, formats and alarm."""
     sheets = [
-        SheetChange(f"s{index}", runs=[run._replace(formulas=None) for run in change.runs], alarm=change.alarm)
+        SheetChange(f"s{index}", runs=list(map(constants, change.runs)), alarm=change.alarm)
         for index, change in enumerate(changes)
     ]
     file = FileBook.blank()
@@ -101,34 +101,32 @@ def staged(excel: Native, app: Any, changes: list[SheetChange], from_1904: bool)
 def write_cells(sheet: Any, stage: Any, change: SheetChange, new: bool) -> None:
     used = parse_area(sheet.used_range.address)
     unused = without([Area(0, 0, MAX_ROWS, MAX_COLUMNS)], [] if new else [Area(0, 0, used.bottom, used.right)])
-    for area in [] if new else change.clear:
+    pasted, written = blocks(change.runs, [*change.clear, *unused]), Written(change.runs)
+    areas = [area for area, _ in pasted]
+    for area in [] if new else [*change.clear, *(area for area in areas if without([area], change.clear))]:
         cleared = sheet.range(str(area))
         cleared.unmerge()  # Excel will not change part of a merged cell
         cleared.clear_formats()
         cleared.clear_contents()
-    pasted = blocks(change.runs, [*change.clear, *unused])
-    for area, _ in pasted:
-        target = sheet.range(str(area))
-        target.unmerge()
-        stage.range(str(area)).copy()
-        target.paste("formats")  # and not "all", which would take away the user's notes
-        target.paste("values")
-    written = Written(change.runs)
     for _, runs in pasted:
-        live = [extent(run) for run in runs if run.formulas]
-        if live:
+        if live := [extent(run) for run in runs if run.formulas]:
             box = bounds(live)
-            rows: list[list[object]] = [[None] * (box.right - box.left) for _ in range(box.top, box.bottom)]
+            rows = [[""] * (box.right - box.left) for _ in range(box.top, box.bottom)]
             for (row, column), (run, index) in written.within(box).items():
-                rows[row - box.top][column - box.left] = entry(run, index)
+                if run.formulas and run.formulas[index]:
+                    rows[row - box.top][column - box.left] = "=" + run.formulas[index]
             sheet.range(str(box)).formula = rows
+    for area in areas:
+        stage.range(str(area)).copy()
+        target = sheet.range(str(area))
+        target.paste("formats")  # and not "all", which would take away the user's notes
+        target.paste("values", skip_blanks=True)
 
 
-def entry(run: Run, index: int) -> object:
-    """What to type for one cell of a run."""
-    if run.formulas and run.formulas[index]:
-        return "=" + run.formulas[index]
-    value = run.values[index]
-    if isinstance(value, str):
-        return cut("'" + value) if value else None  # or Excel takes it for a formula, a date or a number
-    return value.code if isinstance(value, ErrorValue) else value
+def constants(run: Run) -> Run:
+    """The run, with blanks in place of its formulas."""
+    if not run.formulas:
+        return run
+    return run._replace(
+        values=[None if text else value for value, text in zip(run.values, run.formulas)], formulas=None
+    )

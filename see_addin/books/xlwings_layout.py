@@ -29,14 +29,15 @@ def lay_out(excel: Native, sheet: Any, change: SheetChange, new: bool) -> None:
         if len(heights) == 1:
             rows.row_height = min(*heights, 409)
         else:  # they differ to suit wrapped text, which Excel can measure for them all in one call
-            rows.autofit("rows")
+            rows.rows.autofit()
     for dropdown in change.dropdowns:
         offer(excel, sheet, dropdown)
     if (new or change.freeze) and is_shown(sheet):
         excel.show(book, change.name)
         view: dict[str, object] = {"DisplayGridlines": change.gridlines} if new else {}
         if change.freeze:
-            excel.put(book.app.api, "ActiveWindow.FreezePanes", False)
+            for name in ("FreezePanes", "Split"):
+                excel.put(book.app.api, f"ActiveWindow.{name}", False)
             view |= {"ScrollRow": 1, "ScrollColumn": 1}  # Excel counts from the first row and column in view
             view |= dict(zip(("SplitRow", "SplitColumn"), change.freeze), FreezePanes=any(change.freeze))
         for name, value in view.items():

@@ -5,7 +5,7 @@ from functools import partial
 
 from openpyxl.utils.escape import unescape
 from pyopenvba.apps.excel import Application, Range, Workbook, Worksheet
-from pyopenvba.apps.excel._model import Workbooks
+from pyopenvba.apps.excel._model import RowsOf, Workbooks
 from pyopenvba.apps.excel._validation import Validation
 from pyopenvba.interpreter._inventory import member_exists, type_known
 from pyopenvba.interpreter._objects import VBAObject
@@ -192,6 +192,7 @@ ADDED = {
     (Range, "FormatConditions"): lambda cells: stored(cells.sheet, "FormatConditions"),
     (Range, "GetAddress"): lambda cells, *args: cells.vba_get("Address", args),
     (Range, "SpecialCells"): _special_cells,
+    (RowsOf, "AutoFit"): lambda rows: None,  # the model cannot measure wrapped text
     (Validation, "Add"): _add_validation,
     (Workbooks, "Open"): _open,
     (Worksheet, "Shapes"): _shapes,

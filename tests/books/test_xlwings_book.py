@@ -134,6 +134,20 @@ def test_blocks_hold_the_runs_and_nothing_of_the_users():
         assert ours <= covered <= ours | {(row, column) for row in range(1, 4) for column in range(1, 5)}
 
 
+def test_rows_of_unequal_heights_are_left_to_excel_to_fit(excel, adapter):
+    write(adapter, "out", heights={row: 15 * (1 + row % 3) for row in range(3, 60)})
+    assert excel.calls.count("AutoFit") == 1 and "RowHeight" not in excel.calls
+
+
+def test_a_list_replaces_our_earlier_one_but_not_the_users_rule(adapter, sheet):
+    sheet.range("B1:B3").api.Validation.Add(1, 1, 5, "0")
+    for last in (3, 4):
+        lists = [Dropdown(Area(0, column, 3, column + 1), f"$H$1:$H${last}") for column in (0, 1)]
+        write(adapter, "Sheet1", dropdowns=lists)
+    assert sheet.range("A1:A3").data_validation.source == "$H$1:$H$4"
+    assert sheet.range("B1:B3").data_validation.type == "whole_number"
+
+
 def test_notes_and_the_selection_stay(adapter, sheet):
     sheet.range("B2").api.AddComment("check this")
     sheet.range("D5:E6").select()
