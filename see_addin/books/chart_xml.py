@@ -1,5 +1,6 @@
 """A chart as DrawingML text, with the values that it shows stored in it."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from html import escape
 from itertools import cycle
@@ -15,6 +16,7 @@ X_AXIS_ID = 736565001
 EMU_PER_PIXEL = 9525
 _Y_AXIS_ID = X_AXIS_ID + 1
 _EMU_PER_POINT = 12700
+_TURNED_AS_NEEDED = -60_000_000
 _INK, _AXIS, _GRID = "404040", "A6A6A6", "E3E3E3"
 
 
@@ -36,13 +38,14 @@ def chart_xml(chart: Chart, sheet: str, written: Written) -> bytes:
         f"{_series(chart.kind, line, x_data, row_data(row))}</c:ser>"
         for index, (row, line) in enumerate(zip(rows, cycle(chart.lines or [Line("1F4E79")])))
     )
-    legend = f'<c:legend><c:legendPos val="b"/><c:overlay val="0"/>{_lettering()}</c:legend>' if len(rows) > 1 else ""
+    axes = _x_axis(chart, row_values(block.top)) + _y_axis(chart, values.values())
+    legend = f'<c:legend><c:legendPos val="b"/><c:overlay val="0"/>{_lettering(0)}</c:legend>' if len(rows) > 1 else ""
     return (
         '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
         '<c:chartSpace xmlns:c="http://schemas.openxmlformats.org/drawingml/2006/chart" '
         'xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"><c:roundedCorners val="0"/>'
         f'<c:chart>{_title(chart.title, 12, bold=True)}<c:autoTitleDeleted val="{int(not chart.title)}"/>'
-        f"<c:plotArea><c:layout/>{_plot(chart.kind, series)}{_x_axis(chart, row_values(block.top))}{_y_axis(chart)}"
+        f"<c:plotArea><c:layout/>{_plot(chart.kind, series)}{axes}"
         f'</c:plotArea>{legend}<c:plotVisOnly val="0"/><c:dispBlanksAs val="gap"/></c:chart>'
         f"<c:spPr>{_fill('FFFFFF')}{_stroke('D9D9D9')}</c:spPr></c:chartSpace>"
     ).encode()
@@ -94,8 +97,9 @@ def _font(tag: str, size: int, bold: bool) -> str:
     return f'<a:{tag} sz="{size * 100}" b="{int(bold)}">{_fill(_INK)}<a:latin typeface="Calibri"/></a:{tag}>'
 
 
-def _lettering(body: str = "<a:bodyPr/>") -> str:
-    return f'<c:txPr>{body}<a:p><a:pPr>{_font("defRPr", 9, False)}</a:pPr><a:endParaRPr lang="en-US"/></a:p></c:txPr>'
+def _lettering(rotation: int) -> str:
+    font = f'<a:pPr>{_font("defRPr", 9, False)}</a:pPr><a:endParaRPr lang="en-US"/>'
+    return f'<c:txPr><a:bodyPr rot="{rotation}" vert="horz"/><a:p>{font}</a:p></c:txPr>'
 
 
 def _title(text: str, size: int = 9, bold: bool = False, degrees: int = 0) -> str:
@@ -130,13 +134,13 @@ def _plot(kind: str, series: str) -> str:
     return f'<c:{tag}>{before}<c:varyColors val="0"/>{series}{after}{axes}</c:{tag}>'
 
 
-def _axis(own: int, other: int, placing: str, number_format: str, look: str) -> str:
+def _axis(own: int, other: int, placing: str, number_format: str, floor: str = "") -> str:
     linked = int(number_format == "General")
     return (
-        f'<c:axId val="{own}"/><c:scaling><c:orientation val="minMax"/></c:scaling><c:delete val="0"/>{placing}'
-        f'<c:numFmt formatCode="{escape(number_format)}" sourceLinked="{linked}"/><c:majorTickMark val="out"/>'
-        f'<c:minorTickMark val="none"/><c:tickLblPos val="low"/><c:spPr>{_stroke(_AXIS)}</c:spPr>{look}'
-        f'<c:crossAx val="{other}"/><c:crosses val="autoZero"/>'
+        f'<c:axId val="{own}"/><c:scaling><c:orientation val="minMax"/>{floor}</c:scaling><c:delete val="0"/>'
+        f'{placing}<c:numFmt formatCode="{escape(number_format)}" sourceLinked="{linked}"/><c:majorTickMark val="out"/>'
+        f'<c:minorTickMark val="none"/><c:tickLblPos val="low"/><c:spPr>{_stroke(_AXIS)}</c:spPr>'
+        f'{_lettering(_TURNED_AS_NEEDED)}<c:crossAx val="{other}"/><c:crosses val="autoZero"/>'
     )
 
 
@@ -152,21 +156,20 @@ def _label_step(labels: list[Value], pixels: int) -> int:
 def _x_axis(chart: Chart, labels: list[Value]) -> str:
     placing = f'<c:axPos val="b"/>{_title(chart.x_title)}'
     if chart.kind == "scatter":
-        axis = _axis(X_AXIS_ID, _Y_AXIS_ID, placing, "General", _lettering())
+        axis = _axis(X_AXIS_ID, _Y_AXIS_ID, placing, "General")
         return f'<c:valAx>{axis}<c:crossBetween val="midCat"/></c:valAx>'
-    step = _label_step(labels, chart.size[0])
-    if chart.kind == "column" and len(labels) <= 20:  # these are names, and none may be left out
-        step, look = 1, _lettering()
-    else:
-        look = _lettering('<a:bodyPr rot="0" vert="horz"/>')
+    named = chart.kind == "column" and len(labels) <= 20  # then no label may be left out
+    step = 1 if named else _label_step(labels, chart.size[0])
     return (
-        f'<c:catAx>{_axis(X_AXIS_ID, _Y_AXIS_ID, placing, "General", look)}<c:auto val="0"/><c:lblOffset val="100"/>'
+        f'<c:catAx>{_axis(X_AXIS_ID, _Y_AXIS_ID, placing, "General")}<c:auto val="0"/><c:lblOffset val="100"/>'
         f'<c:tickLblSkip val="{step}"/><c:tickMarkSkip val="{step}"/><c:noMultiLvlLbl val="1"/></c:catAx>'
     )
 
 
-def _y_axis(chart: Chart) -> str:
+def _y_axis(chart: Chart, values: Iterable[Value]) -> str:
+    """Columns stand on zero, or their heights would mislead."""
+    from_zero = chart.kind == "column" and not any(isinstance(value, int | float) and value < 0 for value in values)
     grid = f"<c:majorGridlines><c:spPr>{_stroke(_GRID)}</c:spPr></c:majorGridlines>"
     placing = f'<c:axPos val="l"/>{grid}{_title(chart.y_title, degrees=-90)}'
-    axis = _axis(_Y_AXIS_ID, X_AXIS_ID, placing, chart.number_format, _lettering())
+    axis = _axis(_Y_AXIS_ID, X_AXIS_ID, placing, chart.number_format, '<c:min val="0"/>' * from_zero)
     return f'<c:valAx>{axis}<c:crossBetween val="{"between" if chart.kind == "column" else "midCat"}"/></c:valAx>'

@@ -133,7 +133,9 @@ def _row(
 
 
 def patch_rows(old_rows: bytes, change: SheetChange, written: Written, writer: CellWriter) -> bytes:
-    rows = {int(row[: row.index(b'"')]) - 1: row for row in old_rows.split(ROW)[1:]}
+    # Rows below the last change stay in one piece.
+    reach = max((-1, *written.rows, *change.heights, *(area.bottom for area in change.clear))) + 2
+    rows = {int(row[: row.index(b'"')]) - 1: row for row in old_rows.split(ROW, reach)[1:]}
     filled = sorted(number for number, row in rows.items() if CELL in row)
     cleared: dict[int, list[Span]] = {}
     for area in change.clear:
