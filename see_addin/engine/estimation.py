@@ -54,7 +54,16 @@ def estimate(model: Model, problems: Problems, checking: bool = False, last_actu
         if equation.spec and not _waits(equation, lost):
             equation.spec.checking = checking
             _fit(equation, problems)
+    _finish_together(equations)
     return Estimation(model, equations, frames)
+
+
+def _finish_together(equations: list[Equation]) -> None:
+    rows = [(equation.spec, equation.fit) for equation in equations if equation.spec and equation.fit]
+    hooks = {code: option.together for code, option in registry().items() if option.together}
+    for hook in dict.fromkeys(hooks.values()):
+        with np.errstate(all="ignore"):
+            hook([(spec, fit) for spec, fit in rows if hook in map(hooks.get, spec.arguments)])
 
 
 def _fit(equation: Equation, problems: Problems) -> None:

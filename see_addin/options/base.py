@@ -57,3 +57,5 @@ class Option:
     excludes: Collection[str] = ()
     #: For a modifier that adds to a finished fit.
     after: Callable[["Spec", "Fit"], None] | None = None
+    #: For a modifier that needs all the rows that have it, once they are estimated. It reports its own errors.
+    together: Callable[[list[tuple["Spec", "Fit"]]], None] | None = None

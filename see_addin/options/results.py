@@ -91,6 +91,8 @@ class Fit:
     extra: dict[str, Any] = field(default_factory=dict)
     #: Makers of tables for see.estimates, called only if that sheet is written.
     reports: list[Callable[[], list[Report]]] = field(default_factory=list)
+    #: Tables that compare this row with others. They stand at the top of see.estimates.
+    comparisons: list[Report] = field(default_factory=list)
     #: Called with the finished simulation, to add remarks or warnings about it.
     reviews: list[Callable[[Scope], None]] = field(default_factory=list)
 

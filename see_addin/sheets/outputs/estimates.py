@@ -31,6 +31,8 @@ _STATISTICS = {"n": ("n", "#,##0")} | {header: (key, form) for header, (key, for
 def estimates_page(equations: list[Equation], message: str) -> Page:
     page = Page.titled(ESTIMATES, "Estimates", message)
     row = 3
+    for comparison in (report for equation in equations if equation.fit for report in equation.fit.comparisons):
+        row = put_report(page, row, comparison)
     for equation in track(equations, "Reporting"):
         fit = equation.fit
         if fit is None or not fit.reports:
