@@ -120,6 +120,7 @@ def average(history: History, members: Sequence[Member], horizons: int) -> Avera
     ahead = times - times[origins, None]
     memory = np.where(ahead <= 0, DISCOUNT ** (np.abs(ahead) / history.per_year), 0.0)
     found = Parameters(*map(np.array, zip(*(_estimate(history, member, origins, memory) for member in members))))
+    ahead = np.where(_foreseeable(history, origins), ahead, 0)
     errors = _errors(history, found, origins, ahead)
     weights = _weights(errors, ahead, memory, history.per_year)
     errors = np.concatenate([errors, [np.einsum("mo,mon->on", weights, errors)]])
@@ -144,6 +145,12 @@ def _origins(history: History) -> Index:
     needed = max(FEWEST_CHANGES, history.seasons) + history.x.shape[1]
     first = int(later[needed - 1]) if len(later) >= needed else last
     return np.linspace(last, first, min(last - first + 1, MOST_ORIGINS)).round().astype(np.intp)[::-1]
+
+
+def _foreseeable(history: History, origins: Index) -> NDArray[np.bool_]:
+    """By origin and observation: not under a dummy whose effect nothing had yet shown."""
+    moved = history.x[:, history.dummies] != history.x[0, history.dummies]
+    return ~((origins[:, None] < moved.argmax(axis=0)) @ moved.T)
 
 
 def _estimate(history: History, member: Member, origins: Index, memory: Array) -> Parameters:
