@@ -89,7 +89,7 @@ class SheetChange:
     heights: dict[int, float] = field(default_factory=dict)  # row: points
     charts: list[Chart] | None = None  # these replace our earlier charts; None leaves those
     dropdowns: list[Dropdown] = field(default_factory=list)
-    alarm: tuple[int, int] | None = None  # this cell turns white on red while it starts with OUT_OF_DATE
+    alarm: tuple[int, int] | None = None  # this cell turns bold red on yellow while it starts with OUT_OF_DATE
     freeze: tuple[int, int] | None = None  # rows and columns that stay in view
     # These apply only when the sheet is created. New sheets print in landscape, one page wide.
     hidden: bool = False

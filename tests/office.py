@@ -33,4 +33,5 @@ def audit_errors(path):
     from openxml_audit import FileFormat, OpenXmlValidator
 
     result = OpenXmlValidator(file_format=FileFormat.MICROSOFT_365, max_errors=0).validate(path)
-    return sorted(str(error) for error in result.errors)
+    # Its warnings include one against inline strings, which are valid.
+    return sorted(str(found) for found in result.errors if found.severity.value == "error")

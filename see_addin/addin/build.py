@@ -64,7 +64,7 @@ def applescript() -> bytes:
 
 
 def addin(binding: Binding) -> bytes:
-    from pyopenvba import ExcelFile, VBAModuleKind  # type: ignore[import-untyped]
+    from pyopenvba import ExcelFile, VBAModuleKind
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, ADDIN_FILE)
@@ -89,7 +89,7 @@ def addin(binding: Binding) -> bytes:
 def binding_of(path: Path) -> Binding | None:
     """What the add-in at that path was built for; None if it is damaged or not ours."""
     from pyopenvba import ExcelFile
-    from pyopenvba.exceptions import PyOpenVBAError  # type: ignore[import-untyped]
+    from pyopenvba.exceptions import PyOpenVBAError
 
     try:
         with ExcelFile(path) as file:

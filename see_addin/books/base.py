@@ -13,6 +13,8 @@ class Book(Protocol):
     uncalculated_remedy: str
     #: Whether formulas are written. If not, their values are.
     keeps_formulas: bool
+    #: Whether the user is looking at it. If not, the selected sheet is left alone, as choosing another changes it.
+    on_screen: bool
 
     def sheet_names(self) -> list[str]:
         """Every sheet in order, hidden ones and chart sheets too."""

@@ -58,6 +58,7 @@ def _inside(cells: dict[tuple[int, int], Any], area: Area) -> list[tuple[int, in
 class OpenpyxlBook:
     uncalculated_remedy = "An openpyxl Workbook does not hold the results of formulas. Pass the file's path instead."
     keeps_formulas = False
+    on_screen = False
 
     def __init__(self, workbook: Any) -> None:
         if workbook.read_only or workbook.write_only:

@@ -19,7 +19,7 @@ from openpyxl.xml.functions import fromstring
 from see_addin.books.areas import Written, parse_areas, spell
 from see_addin.books.chart_xml import EMU_PER_PIXEL, X_AXIS_ID, chart_xml
 from see_addin.books.dropdowns import Validation, make_room
-from see_addin.books.rules import ALARM_FILL, alarm_formula, column_width, is_alarm
+from see_addin.books.rules import ALARM_COLOR, ALARM_FILL, alarm_formula, column_width, is_alarm
 from see_addin.cells import address, column_letters
 from see_addin.content import Chart, Dropdown, SheetChange
 
@@ -87,7 +87,7 @@ def _set_alarm(sheet: Worksheet, cell: str) -> None:
             if not any(map(is_alarm, rule.formula)):
                 sheet.conditional_formatting.add(str(formatting.sqref), rule)
                 last = max(last, rule.priority)
-    font, fill = Font(bold=True, color="FFFFFFFF"), PatternFill(bgColor="FF" + ALARM_FILL)
+    font, fill = Font(bold=True, color="FF" + ALARM_COLOR), PatternFill(bgColor="FF" + ALARM_FILL)
     alarm = FormulaRule([alarm_formula(cell)], font=font, fill=fill)
     alarm.priority = last + 1
     sheet.conditional_formatting.add(cell, alarm)

@@ -20,7 +20,8 @@ MAX_SHEET_CELLS = 40_000_000
 MAX_EMPTY_SPAN = 5_000_000
 MAX_SPARSENESS = 100
 
-ALARM_FILL = "C00000"
+#: The text is not white, as it runs on past its own cell.
+ALARM_COLOR, ALARM_FILL = "C00000", "FFFF00"
 RULE_COLOR = "808080"
 BAD_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\\x00-\x1f]|^'|'$")
 

@@ -26,6 +26,7 @@ class XlwingsBook:
 
     uncalculated_remedy = "Press F9 to calculate the workbook."
     keeps_formulas = True
+    on_screen = True
 
     def __init__(self, book: "xlwings.Book", excel: Native | None = None) -> None:
         self._book: Any = book

@@ -25,8 +25,9 @@ def review_history(estimation: Estimation, problems: Problems) -> None:
         for rule in history_rules(own).values():
             _check_identity(rule, frame, frame.table, problems)
     table = estimation.model.data
-    for key in estimation.history.columns if table.axis else ():
-        if key in table.series:
+    used = {*estimation.history.columns, *(target.key for e in estimation.equations for target in e.targets)}
+    for key in table.series if table.axis else ():
+        if key in used:
             _check_units(table, key, problems)
 
 

@@ -101,7 +101,9 @@ class Loops:
             solved |= at_floor
             active &= ~(at_floor | (worse & fresh))
             stale = bool((active & ~(left < 0.2 * size)).any())
-        return np.where(solved, x, np.nan)
+        # Far out on a steep curve a step is small too, so the equations themselves must hold as well.
+        gap = self._worst((g - x) / np.maximum(np.abs(x), typical))
+        return np.where(solved & (gap <= 100 * max(self.tolerance, _ROUNDING_FLOOR)), x, np.nan)
 
     def _inverses(self, x: Array, g: Array, scale: Array) -> list[Array]:
         """For each size of loop, the inverse of I - dg/dx by loop and draw; NaN where it is singular."""

@@ -120,9 +120,7 @@ def _extend(grid: Grid, lines: Lines, found: Found, problems: Problems) -> Found
             break  # another table stands beside this one
         for between in skipped:
             if _holds_numbers(lines, found, between):
-                shown = as_text(header[between]) or "A blank"
-                cause = f"{shown} stands in the time axis, with values, but is not a period like its neighbours."
-                raise SeeError(cause, "Type its period, or move it out of the table.", found.cell(grid, between))
+                raise _not_a_period(header[between], found.cell(grid, between))
         kinds = fitting
         found.slots.append(slot)
         found.labels.append(header[slot])
@@ -130,6 +128,12 @@ def _extend(grid: Grid, lines: Lines, found: Found, problems: Problems) -> Found
         if found.code_slot < slot < len(header):
             _check_edge(grid, lines, found, slot, problems)
     return found
+
+
+def _not_a_period(label: Value, cell: Cell) -> SeeError:
+    shown = "A formula with no stored value" if label == UNCALCULATED else as_text(label) or "A blank"
+    cause = f"{shown} stands in the time axis, with values, but is not a period like its neighbours."
+    return SeeError(cause, "Type its period, or move its values out of the table.", cell)
 
 
 def _holds_numbers(lines: Lines, found: Found, slot: int) -> bool:
@@ -183,8 +187,7 @@ def _column_axis(grid: Grid, row: int, column: int) -> Found | None:
     for slot in sorted(set(range(start, min(slots[-1] + 2, grid.height))) - set(slots)):
         slip = slot < slots[-1] or labels[slot] == UNCALCULATED
         if slip and _is_data(grid.rows[slot]):
-            cause = f"{as_text(labels[slot]) or 'A blank'} stands among the periods, with values, but is not one."
-            raise SeeError(cause, "Type its period, or move the row out of the table.", found.cell(grid, slot))
+            raise _not_a_period(labels[slot], found.cell(grid, slot))
     return found
 
 

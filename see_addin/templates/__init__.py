@@ -22,7 +22,7 @@ def add_working_sheets(book: "Book", template: str = "blank", axis: Axis | None 
     present = book.sheet_names()
     missing = [sheet for sheet in (*sheets, help_sheet()) if not find_sheet(sheet.name, present)]
     if missing:
-        book.apply(Changes(sheets=missing, activate=missing[0].name))
+        book.apply(Changes(sheets=missing, activate=missing[0].name if book.on_screen else None))
     return [sheet.name for sheet in missing]
 
 

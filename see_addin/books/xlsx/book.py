@@ -26,6 +26,7 @@ from see_addin.problems import SeeError
 class FileBook:
     uncalculated_remedy = "Open the workbook in Excel, save it, and run again."
     keeps_formulas = True
+    on_screen = False
 
     def __init__(self, workbook: Workbook) -> None:
         #: Where a run in place saves: the file itself, or a new one beside it if its format cannot be updated.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 from functools import cached_property
 
-from see_addin.books.rules import ALARM_FILL, RULE_COLOR
+from see_addin.books.rules import ALARM_COLOR, ALARM_FILL, RULE_COLOR
 from see_addin.books.xlsx.markup import MAIN, SHEET_TYPES, Element, add, child, fragment, local_name
 from see_addin.books.xlsx.workbook import Workbook
 from see_addin.content import Style
@@ -149,7 +149,7 @@ class Styles:
         """The number that a conditional format gives for white on red."""
         for index, entry in enumerate(self._list("dxfs")):
             colors = [entry.find(path) for path in ("{*}font/{*}color", "{*}fill/*/{*}bgColor")]
-            if [color is not None and color.get("rgb", "")[-6:] for color in colors] == ["FFFFFF", ALARM_FILL]:
+            if [color is not None and color.get("rgb", "")[-6:] for color in colors] == [ALARM_COLOR, ALARM_FILL]:
                 return index
         fill = f'<fill><patternFill><bgColor rgb="FF{ALARM_FILL}"/></patternFill></fill>'
-        return self._append("dxfs", fragment(f'<dxf><font><b/><color rgb="FFFFFFFF"/></font>{fill}</dxf>'))
+        return self._append("dxfs", fragment(f'<dxf><font><b/><color rgb="FF{ALARM_COLOR}"/></font>{fill}</dxf>'))

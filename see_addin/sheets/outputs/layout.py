@@ -91,8 +91,9 @@ def _recover(grid: Grid, keys: list[str], headers: list[Value]) -> Layout | None
     for sideways in (False, True):
         lines: Lines = list(zip(*grid.rows)) if sideways else grid.rows
         for line, cells in enumerate(lines[:SEARCHED_LINES]):
-            if tail := [slot for slot, cell in enumerate(cells) if cell in TAIL[1:]]:
-                end = tail[0] - TAIL.index(str(cells[tail[0]]))
+            tail = [slot - TAIL.index(str(cell)) for slot, cell in enumerate(cells) if cell in TAIL]
+            if len(tail) > 1 and tail[-1] == tail[-2]:
+                end = tail[-1]
                 return _read_layout(lines, sideways, line, end, set(keys), headers)
     return None
 

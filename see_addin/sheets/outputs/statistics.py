@@ -6,25 +6,27 @@ from see_addin.engine.equations import Equation
 from see_addin.options.results import Fit
 from see_addin.sheets.page import HEADER, HEADER_RIGHT, finite, format_for, numeric
 
-#: Header: the key in a fit's statistics, the number format (empty to suit the number) and the column's width.
+#: Header: the key in a fit's statistics, the number format (empty to suit the number) and the column's width,
+#: which for text is the most that it grows to.
 COLUMNS = {
-    "Equation": ("", "", 70),
+    "Equation": ("", "", 100),
     "R²": ("r2", "0.0000", 9),
     "Adj R²": ("adj_r2", "0.0000", 9),
     "SD": ("sd", "", 11),
-    "t-values": ("", "", 28),
+    "t-values": ("", "", 50),
     "DW": ("dw", "0.00", 7),
     "Dh": ("dh", "0.00", 7),
     "Rho": ("rho", "0.000", 8),
     "DF": ("df", "#,##0", 8),
     "F": ("f", "", 12),
     "RSS": ("rss", "", 13),
-    "YX": ("", "0.000", 22),
+    "YX": ("", "", 45),
     "XX": ("xx", "0.000", 8),
-    "Sample": ("", "", 17),
+    "Sample": ("", "", 30),
     "Check": ("", "", 70),
 }
-_TEXT = Style(wrap=True, align="left", indent=1)
+_TEXT = Style(align="left", indent=1)
+_ALONE = _TEXT._replace(number_format="0.000")  # a list of one correlation
 _REMARK = _TEXT._replace(color="9C5700")
 _LONGEST_LIST = 30
 
@@ -49,24 +51,17 @@ def statistics_of(fit: Fit) -> dict[str, Value]:
 
 
 def statistics_runs(equations: list[Equation], header_row: int, column: int) -> tuple[list[Run], dict[int, float]]:
-    """The block's cells from this column on, and the heights that its rows need."""
-    runs = [
-        Run(header_row, column + place, [header], HEADER_RIGHT if key else HEADER._replace(align="left", indent=1))
-        for place, (header, (key, _, _)) in enumerate(COLUMNS.items())
-    ]
-    heights = {}
-    for equation in equations:
-        row, lines = equation.row.y.cell.row, 1
-        values = statistics_of(equation.fit) if equation.fit else {}
-        for place, (header, value) in enumerate(values.items()):
-            _, number_format, width = COLUMNS[header]
-            if isinstance(value, str):
-                lines = max(lines, -(-len(value) // width))
-                style = _REMARK if header == "Check" and value != "OK" else _TEXT
-                runs.append(Run(row, column + place, [value], style))
+    """The block's cells from this column on, and its columns' widths. Nothing wraps, as the rows are the user's."""
+    rows = {equation.row.y.cell.row: statistics_of(equation.fit) for equation in equations if equation.fit}
+    runs, widths = [], {}
+    for place, (header, (key, number_format, widest)) in enumerate(COLUMNS.items(), column):
+        runs.append(Run(header_row, place, [header], HEADER_RIGHT if key else HEADER._replace(align="left", indent=1)))
+        longest = len(header) + 2
+        for row, values in rows.items():
+            if isinstance(value := values[header], str):
+                longest = max(longest, len(value))
+                runs.append(Run(row, place, [value], _REMARK if header == "Check" and value != "OK" else _TEXT))
             elif isinstance(value, float | int):
-                runs.append(
-                    Run(row, column + place, [value], numeric(number_format or format_for(value))._replace(wrap=True))
-                )
-        heights[row] = 15.0 * min(lines, 8)
-    return runs, heights
+                runs.append(Run(row, place, [value], numeric(number_format or format_for(value)) if key else _ALONE))
+        widths[place] = float(widest if key else min(longest + 3, widest))
+    return runs, widths

@@ -9,7 +9,7 @@ from see_addin.content import OUT_OF_DATE, Changes, Run, SheetChange, Style
 from see_addin.engine.equations import Equation
 from see_addin.sheets.inputs.workbook import Inputs
 from see_addin.sheets.names import MODEL
-from see_addin.sheets.outputs.statistics import COLUMNS, statistics_runs
+from see_addin.sheets.outputs.statistics import statistics_runs
 from see_addin.sheets.page import NOTE, Page
 from see_addin.sheets.upkeep import fingerprint
 from see_addin.sheets.upkeep.estate import Estate
@@ -60,11 +60,10 @@ class Publisher:
         if block.unrecorded:
             self.estate.copy(name, "had statistics that no record tells from your own notes")
         column, status = block.place()
-        runs, heights = statistics_runs(equations, block.header_row, column)
-        change = SheetChange(name, block.areas(), runs, heights=heights)
+        runs, widths = statistics_runs(equations, block.header_row, column)
+        change = SheetChange(name, block.areas(), runs, widths)
         if block.columns[:1] != [column]:
-            change.widths = dict.fromkeys(block.columns, 14.0) | {column - 1: 3.0}
-            change.widths |= {column + place: width for place, (_, _, width) in enumerate(COLUMNS.values())}
+            change.widths = dict.fromkeys(block.columns, 14.0) | widths
         self.estate.records.statistics = "".join(sorted({fingerprint.of_value(run.values[0]) for run in runs}))
         self.estate.changes.sheets.append(change)
         self._statuses.append(_Status(change, status, STATUS))
