@@ -39,7 +39,7 @@ def estimate(model: Model, problems: Problems, checking: bool = False, last_actu
     frames |= {equation.table.grid.name: equation.spec.frame for equation in equations if equation.spec}
     for equation in equations:
         if equation.kind == "identity":
-            _fit(equation, problems)
+            fit_equation(equation, problems)
     for frame in frames.values():
         own = [equation for equation in equations if equation.table is frame.table]
         if frame.axis:
@@ -53,7 +53,7 @@ def estimate(model: Model, problems: Problems, checking: bool = False, last_actu
     for equation in track([equation for equation in equations if equation.kind != "identity"], "Estimating"):
         if equation.spec and not _waits(equation, lost):
             equation.spec.checking = checking
-            _fit(equation, problems)
+            fit_equation(equation, problems)
     _finish_together(equations)
     return Estimation(model, equations, frames)
 
@@ -66,7 +66,7 @@ def _finish_together(equations: list[Equation]) -> None:
             hook([(spec, fit) for spec, fit in rows if hook in map(hooks.get, spec.arguments)])
 
 
-def _fit(equation: Equation, problems: Problems) -> None:
+def fit_equation(equation: Equation, problems: Problems) -> None:
     spec = equation.spec
     assert spec
     with problems.at(equation.row.option.cell), np.errstate(all="ignore"):

@@ -1,6 +1,6 @@
 """Rules and known values laid out over time, and the paths that solving them gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,8 @@ class System:
     known: Array  # data, and history filled by identities
     computed: Mask  # where a rule applies, in place of anything known
     static: bool = False  # lags read what is known, where something is
+    #: For a variable that copies another's typed values, that other's key.
+    origins: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -65,7 +67,7 @@ class System:
             fresh = {leaf.key for leaf in self.reads.get(rest.pop(), ())} - found
             found |= fresh
             rest += fresh
-        return found
+        return found | {self.origins[key] for key in found & self.origins.keys()}
 
 
 @dataclass

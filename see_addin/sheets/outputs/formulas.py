@@ -8,7 +8,7 @@ import numpy as np
 from see_addin.engine.system import Projection
 from see_addin.expressions.evaluate import calendar_values
 from see_addin.expressions.render import number_text, to_formula
-from see_addin.expressions.tree import Calendar, Interpolated, Node, Variable
+from see_addin.expressions.tree import Calendar, Call, Interpolated, Node, Variable
 from see_addin.sheets.outputs.layout import Layout, line_pattern, slot_names
 from see_addin.tables.table import Table
 
@@ -26,6 +26,23 @@ class Formulas:
 
     def of(self, key: str, periods: list[int]) -> list[str] | None:
         """The variable's formula in each of these periods, or None if Excel could not hold it."""
+        return self._branches(self.projection.system.rules[key].expression, periods)
+
+    def _branches(self, node: Node, periods: list[int]) -> list[str] | None:
+        """Where the period alone decides an IF, each cell gets the branch that it takes."""
+        match node:
+            case Call("IF", (Calendar("span") as test, yes, no)):
+                inside = (calendar_values(test, self.projection.axis) != 0).tolist()
+                found: dict[int, str] = {}
+                for branch, taken in ((yes, True), (no, False)):
+                    if own := [period for period in periods if inside[period] == taken]:
+                        if (formulas := self._branches(branch, own)) is None:
+                            return None
+                        found.update(zip(own, formulas))
+                return [found[period] for period in periods]
+        return self._written(node, periods)
+
+    def _written(self, expression: Node, periods: list[int]) -> list[str] | None:
         columns: list[list[str]] = []
         shared: dict[int | Node, str] = {}
 
@@ -39,7 +56,7 @@ class Formulas:
                 return line_pattern(self.layout.sideways, self.layout.lines[node.key], name)
             return shared.get(node) or hole(node, self._texts(node, periods))
 
-        pattern = to_formula(self.projection.system.rules[key].expression, leaf)
+        pattern = to_formula(expression, leaf)
         formulas = list(map(pattern.format, *columns)) if columns else [pattern] * len(periods)
         if len(pattern) > 2 * DEEPEST_FORMULA:
             depth = max(accumulate((sign == "(") - (sign == ")") for sign in pattern))

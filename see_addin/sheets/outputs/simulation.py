@@ -140,7 +140,7 @@ class _Writer:
             self._not_available(line, list(layout.gone_slots))
 
     def _cells(self, key: str, values: Array) -> tuple[np.ndarray, list[str]]:
-        system, series = self.system, self.table.series.get(key)
+        system, series = self.system, self.table.series.get(self.system.origins.get(key, key))
         kinds = np.where(np.isnan(values), _Kind.BLANK.value, _Kind.VALUE.value)
         formulas = [""] * len(values)
         if series:
