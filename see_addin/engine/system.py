@@ -1,5 +1,6 @@
 """Rules and known values laid out over time, and the paths that solving them gives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -62,12 +63,26 @@ class System:
 
     def upstream(self, keys: set[str]) -> set[str]:
         """These variables, and all that their rules depend on."""
-        found, rest = set(keys), list(keys)
-        while rest:
-            fresh = {leaf.key for leaf in self.reads.get(rest.pop(), ())} - found
-            found |= fresh
-            rest += fresh
+        found = _reached(keys, lambda key: [leaf.key for leaf in self.reads.get(key, ())])
         return found | {self.origins[key] for key in found & self.origins.keys()}
+
+    def downstream(self, keys: set[str]) -> list[str]:
+        """These variables, and all whose rules depend on them, in the order of ``names``."""
+        users: dict[str, list[str]] = {key: [] for key in self.names}
+        for key, leaves in self.reads.items():
+            for leaf in leaves:
+                users[leaf.key].append(key)
+        found = _reached(keys, users.__getitem__)
+        return [key for key in self.names if key in found]
+
+
+def _reached(keys: set[str], neighbours: Callable[[str], list[str]]) -> set[str]:
+    found, rest = set(keys), list(keys)
+    while rest:
+        fresh = set(neighbours(rest.pop())) - found
+        found |= fresh
+        rest += fresh
+    return found
 
 
 @dataclass
