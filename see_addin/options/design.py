@@ -142,13 +142,15 @@ class Design:
         return {place: lag for place, lag in lags.items() if lag is not None and lag > 0}
 
 
-def read_design(spec: Spec, first: Sequence[Term] = (), instruments: Sequence[Term] = ()) -> Design:
-    """``first`` are terms that the method itself puts before the typed ones."""
+def read_design(
+    spec: Spec, first: Sequence[Term] = (), instruments: Sequence[Term] = (), y: Term | None = None
+) -> Design:
+    """``first`` are terms that the method itself puts before the typed ones; ``y`` is its own coding of Y."""
     typed = [*first, *read_terms(spec)]
     scale = scale_of_y(spec)
     y_node = scale.apply(spec.left)
     with located(spec.row.y.cell):
-        y = Term(spec.row.y.text, y_node, evaluate(y_node, spec.frame), spec.row.y)
+        y = y or Term(spec.row.y.text, y_node, evaluate(y_node, spec.frame), spec.row.y)
     for term in typed:
         if term.entry and term.node == y_node:
             raise SeeError(
