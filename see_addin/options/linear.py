@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from see_addin.expressions.evaluate import Scope, evaluate
+from see_addin.expressions.evaluate import Mask, Scope, evaluate
 from see_addin.expressions.functions import Array
 from see_addin.expressions.render import to_text
 from see_addin.expressions.solve import solve
@@ -97,13 +97,7 @@ def _adjust(spec: Spec, design: Design, fit: Fit, residuals: Array) -> tuple[Coe
         raise SeeError(
             "$CA would add the last residual to every period's change in Y.", "Remove it: Y starts from its last value."
         )
-    seen = ~np.isnan(residuals) & (
-        True if spec.within is None else np.arange(axis.size) <= np.flatnonzero(spec.within)[-1]
-    )
-    candidates = [t for t in np.flatnonzero(seen)[::-1][:50].tolist() if not _has_own_dummy(design.terms, t)]
-    if not candidates:
-        raise SeeError("$CA finds no period without a dummy of its own to take the residual from.")
-    period = candidates[0]
+    period = adjustment_period(spec, design.terms, ~np.isnan(residuals))
     weight = 1 - sum(fit.coef[place] for place in design.own_lags) if spec.arguments["CA"] else 1.0
     shift = float(weight * residuals[period])
     sensitivity = -weight * design.x[period]
@@ -113,6 +107,16 @@ def _adjust(spec: Spec, design: Design, fit: Fit, residuals: Array) -> tuple[Coe
     if not spec.has("TRY"):
         fit.reviews.append(partial(_review_adjustment, spec, design, fit, shift, period))
     return Coefficient(shift), sensitivity
+
+
+def adjustment_period(spec: Spec, terms: list[Term], seen: Mask) -> int:
+    """The period that $CA starts from, among those ``seen`` to have a residual."""
+    if spec.within is not None:
+        seen = seen & (np.arange(len(seen)) <= np.flatnonzero(spec.within)[-1])
+    candidates = [t for t in np.flatnonzero(seen)[::-1][:50].tolist() if not _has_own_dummy(terms, t)]
+    if not candidates:
+        raise SeeError("$CA finds no period without a dummy of its own to take the residual from.")
+    return candidates[0]
 
 
 def _has_own_dummy(terms: list[Term], period: int) -> bool:
