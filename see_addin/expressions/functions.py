@@ -67,6 +67,12 @@ def _to_multiple(direction: np.ufunc, at_zero_step: float) -> Function:
     return Function(to_multiple, 1, 2)
 
 
+def _normal_cdf(values: Array) -> Array:
+    from scipy.special import ndtr
+
+    return ndtr(values)
+
+
 FUNCTIONS: dict[str, Function] = {
     "+": Function(np.add, folds=True),
     "neg": Function(np.negative),
@@ -84,6 +90,7 @@ FUNCTIONS: dict[str, Function] = {
     "EXP": Function(lambda values: _finite(np.exp(values))),
     "SQRT": Function(np.sqrt),
     "ABS": Function(np.abs),
+    "NORMSDIST": Function(_normal_cdf),
     "MIN": Function(np.minimum, 1, 255, folds=True),
     "MAX": Function(np.maximum, 1, 255, folds=True),
     "IF": Function(_choose, 2, 3),
