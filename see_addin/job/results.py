@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 def plain_data(value: Any) -> Any:
     """Nested lists and dicts of plain values, with None for what is missing."""
+    if callable(value):
+        value = value()
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, dict):
@@ -47,8 +49,6 @@ class Estimate:
     stats: dict[str, float | None]
     sample: str
     check: str
-    #: What only some option types have, such as ``effects`` and ``elasticities``.
-    extra: dict[str, Any]
     _fit: Fit = field(repr=False, compare=False)
 
     @classmethod
@@ -67,9 +67,13 @@ class Estimate:
             fit.terms,
             *numbers,
             *texts,
-            plain_data(fit.extra),
             fit,
         )
+
+    @cached_property
+    def extra(self) -> dict[str, Any]:
+        """What only some option types have, such as ``effects`` and ``elasticities``."""
+        return plain_data(self._fit.extra)
 
     def table(self) -> "pd.DataFrame":
         """Coefficients, errors and t-values by term."""

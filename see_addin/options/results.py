@@ -44,6 +44,17 @@ class Noise:
     spread: Array | None = None
 
 
+class Classes(NamedTuple):
+    """The outcomes of a fit that gives probabilities. Arrays are outcomes × periods or table rows, NaN where unknown.
+
+    A case that takes several rows stands on its first, here and in ``Fit.used`` and ``Spec.within``.
+    """
+
+    labels: Sequence[str]
+    observed: Array  # 0 or 1, or shares
+    probabilities: Array
+
+
 class Plot(NamedTuple):
     """Chart a report whose headers, after the first, are x values and whose rows are series."""
 
@@ -85,9 +96,10 @@ class Fit:
     #: Y as typed, and what the equation gives for it wherever its terms have values.
     observed: Array | None = None
     fitted: Array | None = None
+    classes: Classes | None = None
     #: Columns to add to a case table, by header.
     predictions: dict[str, Column] = field(default_factory=dict)
-    #: More keys for the JSON.
+    #: More keys for the JSON. A value that is slow to work out may be a function that returns it.
     extra: dict[str, Any] = field(default_factory=dict)
     #: Makers of tables for see.estimates, called only if that sheet is written.
     reports: list[Callable[[], list[Report]]] = field(default_factory=list)
