@@ -24,6 +24,7 @@ from see_addin.sheets.page import (
 
 _WIDEST = 250  # a longer report is turned on its side
 _CHART_ROWS = 17
+_MOST_CHARTS = 30  # Excel is slow to draw each one; later tables go without
 _BAND = 8
 _STATISTICS = {"n": ("n", "#,##0")} | {header: (key, form) for header, (key, form, _) in COLUMNS.items() if key}
 
@@ -81,7 +82,7 @@ def put_report(page: Page, row: int, report: Report) -> int:
     if report.note:
         page.put(row, 0, [report.note], NOTE)
         row += 1
-    if report.plot and page.change.charts is not None:
+    if report.plot and page.change.charts is not None and len(page.change.charts) < _MOST_CHARTS:
         lines = [Line(color) for color in islice(cycle(SERIES_COLORS), len(rows))]
         name = f"{CHART_PREFIX}{len(page.change.charts) + 1}"
         kind, x_title, y_title = report.plot
