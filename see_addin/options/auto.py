@@ -7,6 +7,7 @@ in the period alone. An average of such formulas is one more of them, and its pa
 import numpy as np
 
 from see_addin.expressions.evaluate import evaluate
+from see_addin.expressions.functions import Array
 from see_addin.expressions.render import to_text
 from see_addin.expressions.tree import Calendar, Coefficient, Node, call, difference, minus, total
 from see_addin.numerics.averaging import WITH_DRIVERS, WITHOUT_DRIVERS, Member, Parameters, average
@@ -20,7 +21,7 @@ from see_addin.options.spec import Spec
 from see_addin.problems import listing
 
 _TREND = Calendar("trend", "TREND")
-#: Smaller terms, against Y's size, are rounding.
+#: Smaller estimates, against Y's size, are rounding.
 NEGLIGIBLE = 1e-12
 #: Growth above this a year is a take-off, whose end no member can see.
 STEEP_GROWTH = 0.25
@@ -41,12 +42,13 @@ def auto(spec: Spec) -> Fit:
 
     drivers, trend = _drivers(series, result.combined), _trend(series, result.combined)
     change = spec.left if series.is_change else difference(call("LN", spec.left) if series.logged else spec.left)
-    seasons = " + seasonal changes" * (series.axis.seasons > 1)
-    fit.equation = f"{to_text(change)} = {to_text(total(*drivers, trend))}{seasons}, an average of {len(members)}"
+    seasons, passing = _seasons(series, result.combined), _passing(series, result.combined)
+    right = to_text(total(*drivers, trend, *passing)) + " + seasonal changes" * bool(seasons)
+    fit.equation = f"{to_text(change)} = {right}, the average of {len(members)} members"
     # Up to Y's last value, as under simulate from, the trend is the sample's own.
     timed = call("IF", call(">", _TREND, series.origin + 1), trend, Coefficient(result.past_trend * series.unit))
     shock = Coefficient(0.0, shock=True)
-    step = total(*drivers, timed, *_calendar(series, result.combined), shock)
+    step = total(*drivers, timed, *seasons, *passing, shock)
     value = series.advance(spec.left, step)
     fit.rules, fit.fitted = [spec.rule(value)], evaluate(value, spec.frame)
 
@@ -55,7 +57,10 @@ def auto(spec: Spec) -> Fit:
     fit.noise = [Noise([], np.zeros((0, 0)), shock, float(spread[0]), residuals, spread)]
 
     each = [*(Parameters(*values) for values in zip(*result.members)), result.combined]
-    steps = [total(*_drivers(series, own), _trend(series, own), *_calendar(series, own)) for own in each]
+    steps = [
+        total(*_drivers(series, own), _trend(series, own), *_seasons(series, own), *_passing(series, own))
+        for own in each
+    ]
     shown = Members(spec, series, fit, members, result, each, steps)
     fit.reviews.append(shown.project)
     fit.reports.append(shown.reports)
@@ -84,24 +89,30 @@ def _drivers(series: Series, own: Parameters) -> list[Node]:
 
 
 def _trend(series: Series, own: Parameters) -> Node:
-    steady, damped = (Coefficient(float(value * series.unit)) for value in (own.steady, own.damped))
     fading = call("^", Coefficient(series.history.damping), minus(_TREND, series.origin + 1))
-    parts: list[Node] = [steady] * bool(abs(own.steady) > NEGLIGIBLE)
-    parts += [call("*", damped, fading)] * bool(abs(own.damped) > NEGLIGIBLE)
+    parts = [*_term(series, own.steady), *_term(series, own.damped, fading)]
     return total(*parts) if parts else Coefficient(0.0)
 
 
-def _calendar(series: Series, own: Parameters) -> list[Node]:
-    """The seasons, and the passing part of Y's last value, which acts as that period's own dummy."""
-    axis, origin = series.axis, series.origin
-    months, letter = 12 // axis.seasons, "Q" if axis.seasons == 4 else "M"
-    terms: list[tuple[float, Node]] = [
-        (step, Calendar("season", f"dum.{letter}{season + 1}", season * months + 1, (season + 1) * months))
-        for season, step in enumerate((own.seasonal - np.roll(own.seasonal, 1)).tolist())
-    ]
-    if series.used[origin]:
-        terms.append((float(own.passing), difference(Calendar("span", f"dum.{axis.label(origin)}", origin, origin))))
-    return [call("*", Coefficient(b * series.unit), node) for b, node in terms if abs(b) > NEGLIGIBLE]
+def _seasons(series: Series, own: Parameters) -> list[Node]:
+    seasons = series.axis.seasons
+    months, letter = 12 // seasons, "Q" if seasons == 4 else "M"
+    dummies = [Calendar("season", f"dum.{letter}{n + 1}", n * months + 1, (n + 1) * months) for n in range(seasons)]
+    steps = own.seasonal - np.roll(own.seasonal, 1)
+    return [term for step, dummy in zip(steps, dummies) for term in _term(series, step, dummy)]
+
+
+def _passing(series: Series, own: Parameters) -> list[Node]:
+    """The part of Y's last value that will not last acts as that period's own dummy."""
+    origin = series.origin
+    dummy = Calendar("span", f"dum.{series.axis.label(origin)}", origin, origin)
+    return _term(series, own.passing, difference(dummy)) if series.used[origin] else []
+
+
+def _term(series: Series, estimate: Array, node: Node | None = None) -> list[Node]:
+    """The estimate in the data's units, times the node; or nothing, if it is mere rounding."""
+    coefficient = Coefficient(float(estimate) * series.unit)
+    return [coefficient if node is None else call("*", coefficient, node)] if abs(estimate) > NEGLIGIBLE else []
 
 
 def _warn_if_steep(spec: Spec, series: Series) -> None:

@@ -117,16 +117,12 @@ class Members:
         series = self.series
         if self.paths is None or np.isnan(self.paths).all():
             return []
-        ahead = series.axis.size - series.origin - 1
-        first = max(int(series.used.argmax()), series.origin - ahead)
-        paths = self.paths.copy()
-        paths[:, series.origin] = series.observed[series.origin]
-        rows = [[name, *row[first:].tolist()] for name, row in zip(["Actual", *self.names], [series.observed, *paths])]
+        start, paths = float(series.observed[series.origin]), self.paths[:, series.origin + 1 :].tolist()
         return [
             Report(
                 f"Members' forecasts of {self.spec.row.y.text}",
-                ["Period", *series.axis.headers[first:]],
-                rows,
+                ["Period", *series.axis.headers[series.origin :]],
+                [[name, start, *path] for name, path in zip(self.names, paths)],
                 note="Each from the last actual value, with the base run's drivers.",
                 plot=Plot(y_title=self.spec.row.y.text),
             )
