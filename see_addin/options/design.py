@@ -1,6 +1,6 @@
 """From a row's terms to the columns of a regression."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -89,18 +89,24 @@ def _base_level(category: Category, levels: list[float | str]) -> float | str:
     return spelled[key_of(wanted)]
 
 
-def fixed_values(spec: Spec) -> dict[Entry, float]:
-    """The coefficients that $FIX imposes."""
-    fixed = {}
+def fixed_by_name(spec: Spec) -> Iterator[tuple[str, float]]:
+    """Each argument of $FIX: what it names, and the value."""
     for argument in spec.arguments.get("FIX", ()):
         name, equals, value = argument.rpartition("=")
         if not equals:
             raise SeeError(
                 f"$FIX({argument}) gives no value.", "Type it as in $FIX(X2=-0.2), with a point for decimals."
             )
+        yield name, spec.number(value, "FIX")
+
+
+def fixed_values(spec: Spec) -> dict[Entry, float]:
+    """The coefficients that $FIX imposes."""
+    fixed = {}
+    for name, value in fixed_by_name(spec):
         if (entry := spec.entry(name, "FIX")) in fixed:
             raise SeeError(f"$FIX names {entry.text} twice.")
-        fixed[entry] = spec.number(value, "FIX")
+        fixed[entry] = value
     return fixed
 
 
