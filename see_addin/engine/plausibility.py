@@ -13,8 +13,9 @@ from see_addin.tables.table import Table
 
 #: Published data are rounded, so an identity may miss them by this share.
 IDENTITY_TOLERANCE = 0.005
-#: A first forecast step is a jump if it is unlike any recent one, and off their middle by this share of the level.
-JUMP = 0.1
+#: A first forecast step is a jump if it lies outside the recent ones, and off their median both by this share
+#: of the level and by so many times their median deviation.
+JUMP, JUMP_DEVIATIONS = 0.1, 7
 #: Thousands for units, give or take the series' own movement.
 UNIT_SLIP = 300
 
@@ -89,12 +90,15 @@ def _check_units(table: Table, key: str, problems: Problems) -> None:
 def _check_jump(rule: Rule, values: Array, start: int, projection: Projection, problems: Problems) -> None:
     """Seasons are compared with the same season a year before."""
     axis = projection.axis
-    recent = values[max(0, start - 11 * axis.seasons if axis.frequency != "daily" else start - 400) : start + 1]
+    recent = values[max(0, start - 21 * axis.seasons if axis.frequency != "daily" else start - 400) : start + 1]
     if len(recent) <= axis.seasons or not np.fmin.reduce(recent[:-1]) > 0:
         return
     changes = recent[axis.seasons :] / recent[: -axis.seasons] - 1
     first, past = changes[-1], np.sort(changes[:-1][~np.isnan(changes[:-1])])
-    if len(past) >= 3 and abs(first - past[len(past) // 2]) > JUMP and not past[0] <= first <= past[-1]:
+    if len(past) < 3 or past[0] <= first <= past[-1]:
+        return
+    usual = past[len(past) // 2]
+    if abs(first - usual) > max(JUMP, JUMP_DEVIATIONS * np.sort(np.abs(past - usual))[len(past) // 2]):
         problems.warn(
             f"The forecast of {rule.variable.name} starts with a jump: {first:+.1%} from "
             f"{axis.label(start - axis.seasons)} to {axis.label(start)}, unlike any recent change.",

@@ -81,6 +81,5 @@ class Page:
         """The rows and columns that it takes up."""
         runs = self.change.runs
         row, column = self.status or (0, 0)
-        return max(row, *(run.row for run in runs)) + 1, max(
-            column + 1, *(run.column + len(run.values) for run in runs)
-        )
+        bottom, right = max([run.row for run in runs], default=0), [run.column + len(run.values) for run in runs]
+        return max(row, bottom) + 1, max(column + 1, max(right, default=0))

@@ -244,3 +244,12 @@ def test_an_openpyxl_workbook_gets_values(book, tmp_path):
     assert not run_ok(tmp_path / "saved.xlsx").problems
     workbook["data"]["E4"] = "=D4*1.03"
     assert re.match(r"data!E4: .*path", messages(see_addin.run(workbook), "error")[0])
+
+
+def test_a_sheet_of_the_users_in_place_of_ours_keeps_its_references(book):
+    def replace(book):
+        del book["simulation"]
+        book.create_sheet("simulation")["R5"] = 7
+
+    run_ok(edit(book, replace))
+    assert sheet_rows(book, "report", formulas=True)[0][0] == "='simulation (kept)'!R5"

@@ -20,6 +20,7 @@ class SheetRecord:
 
     size: list[int]
     digest: str
+    mark: str  # one of its texts, to know it by when the user has changed others
     status: list[int] | None
     message: str
     stored: list[str]
