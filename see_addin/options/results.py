@@ -55,17 +55,6 @@ class Classes(NamedTuple):
     probabilities: Array
 
 
-class Classes(NamedTuple):
-    """What a model of choices or classes saw and gives, in arrays of outcomes × cases, with NaN for what is lacking."""
-
-    labels: Sequence[str]
-    observed: Array  # each outcome's share of a case
-    probabilities: Array
-    available: Mask | None = None
-    #: Where a case takes several rows of the table: each row's case, or -1.
-    case_of_row: Column | None = None
-
-
 class Plot(NamedTuple):
     """Chart a report whose headers, after the first, are x values and whose rows are series."""
 
@@ -107,8 +96,6 @@ class Fit:
     #: Y as typed, and what the equation gives for it wherever its terms have values.
     observed: Array | None = None
     fitted: Array | None = None
-    classes: Classes | None = None
-    #: In their place, if Y is a choice or a class.
     classes: Classes | None = None
     #: Columns to add to a case table, by header.
     predictions: dict[str, Column] = field(default_factory=dict)
