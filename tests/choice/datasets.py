@@ -12,6 +12,9 @@ from see_addin.numerics.choice.design import Design
 OWN = Path(__file__).parent / "data"
 OUTSIDE = Path(__file__).parents[3] / "shared" / "outside" / "choice"
 
+LONG = "$ID(individual) $ALT(mode) $BASE(car)"
+TRAVEL = ["gc", "ttme", 'IF(ALT="air", hinc, 0)']
+
 
 def load(name):
     """The data and the stored results."""

@@ -8,7 +8,6 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from see_addin.numerics.choice import effects
-from see_addin.numerics.choice.covariance import HESSIAN
 from see_addin.numerics.choice.design import Design
 from see_addin.numerics.choice.iia import hausman_mcfadden
 from see_addin.numerics.choice.index_effects import IndexModel
@@ -17,6 +16,7 @@ from see_addin.numerics.choice.likelihood import Estimate
 from see_addin.numerics.choice.links import LOGIT, PROBIT
 from see_addin.numerics.choice.multinomial import Multinomial
 from see_addin.numerics.choice.prediction import Structure, probabilities
+from see_addin.numerics.regression import Errors
 from tests.choice.datasets import choose, jacobian, load, random_design
 
 STRUCTURES = [Structure(), Structure(nests=[[0, 2], [3, 1]]), Structure(random=[0, 6], draws=2000)]
@@ -98,16 +98,16 @@ def test_red_bus_and_blue_bus():
     assert_allclose(effects.shares_without(design, nested, coef, np.ones(1)), (1 - np.eye(3)) / 2)
 
 
-def test_hausman_mcfadden_matches_greenes_example():
-    # Greene, Econometric Analysis: the travel mode model without air gives 33.34 on 4 degrees of freedom.
+def test_hausman_mcfadden_on_travel_mode():
+    # Two fits by statsmodels' ConditionalLogit, with and without air, give 33.33668 on 4 degrees of freedom.
     frame, _ = load("travelmode")
     gc, ttme, hinc, chosen = (frame[name].to_numpy(float).reshape(-1, 4).T for name in ("gc", "ttme", "hinc", "choice"))
     attributes = np.array([gc, ttme, hinc * [[1], [0], [0], [0]]])
     found = []
     for base in (3, 0):
         model = Multinomial.of(Design(attributes, np.ones((1, 210)), np.ones((4, 210), dtype=bool), base, True), chosen)
-        found.append(hausman_mcfadden(model, model.fit(HESSIAN).coef))
-        assert found[-1][0] == (pytest.approx(33.34, abs=0.01), 4)
+        found.append(hausman_mcfadden(model, model.fit(Errors()).coef))
+        assert found[-1][0] == (pytest.approx(33.33668, abs=1e-3), 4)
     assert_allclose(found[0], found[1], rtol=1e-3)
 
 
@@ -117,7 +117,7 @@ def test_hausman_mcfadden_seldom_rejects_a_true_logit():
     for _ in range(25):
         design = random_design(rng, 1500, traits=0)
         model = Multinomial.of(design, choose(rng, design.attributes[0], design.available))
-        tests += hausman_mcfadden(model, model.fit(HESSIAN).coef)
+        tests += hausman_mcfadden(model, model.fit(Errors()).coef)
     assert np.mean([test.p < 0.05 for test in tests]) < 0.13
 
 

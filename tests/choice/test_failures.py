@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from see_addin.numerics.choice.binary import Binary
-from see_addin.numerics.choice.covariance import HESSIAN, Errors
 from see_addin.numerics.choice.design import Design
 from see_addin.numerics.choice.failures import NotConverged, NotIdentified, Separated, SplitPanel, TooFewClusters
 from see_addin.numerics.choice.links import LOGIT, PROBIT
@@ -14,12 +13,13 @@ from see_addin.numerics.choice.mixed import Mixed
 from see_addin.numerics.choice.multinomial import Multinomial
 from see_addin.numerics.choice.nested import Nested
 from see_addin.numerics.choice.ordered import Ordered
+from see_addin.numerics.regression import Errors
 from tests.choice.datasets import choose, random_design
 
 
-def failure(kind, model, errors=HESSIAN):
+def failure(kind, model, errors=None):
     with pytest.raises(kind) as caught:
-        model.fit(errors)
+        model.fit(errors or Errors())
     return caught.value
 
 
@@ -49,7 +49,7 @@ def test_one_overlapping_pair_is_enough_for_a_fit():
     x = np.arange(200.0)
     y = (x >= 100) * 1.0
     y[[99, 100]] = 1, 0
-    coef = Binary.of(x[None], y).fit(HESSIAN).coef
+    coef = Binary.of(x[None], y).fit(Errors()).coef
     assert -coef[0] / coef[1] == pytest.approx(99.5)
 
 

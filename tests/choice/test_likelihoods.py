@@ -8,7 +8,6 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from see_addin.numerics.choice.binary import Binary
-from see_addin.numerics.choice.covariance import HESSIAN, Errors
 from see_addin.numerics.choice.design import Design
 from see_addin.numerics.choice.halton import normal_draws
 from see_addin.numerics.choice.links import LOGIT, PROBIT
@@ -16,6 +15,7 @@ from see_addin.numerics.choice.mixed import Mixed
 from see_addin.numerics.choice.multinomial import Multinomial, constants_loglik
 from see_addin.numerics.choice.nested import Nested
 from see_addin.numerics.choice.ordered import Ordered
+from see_addin.numerics.regression import Errors
 from tests.choice.datasets import choose, jacobian, random_design
 
 TRUE = np.array([1.0, -0.7, 0.3, -0.4, 0.2, 0.5, -0.3, 0.1])
@@ -59,7 +59,7 @@ def test_derivatives_match_finite_differences(kind):
     assert_allclose(model.scores(theta) @ model.weights, point.gradient, atol=1e-9)
 
 
-@pytest.mark.parametrize("errors", [HESSIAN, Errors(robust=True)])
+@pytest.mark.parametrize("errors", [Errors(), Errors(robust=True)])
 @pytest.mark.parametrize("kind", KINDS[:8])
 def test_a_weight_is_that_many_copies(kind, errors):
     weighted, copied = small_model(kind).fit(errors), small_model(kind, repeat=True).fit(errors)
@@ -78,14 +78,14 @@ def test_binary_and_ordered_recover_known_parameters(link):
     rng = np.random.default_rng(1)
     x = rng.normal(size=(2, 40_000)) + [[3], [0]]
     latent = [0.5, -1] @ x + (rng.logistic if link is LOGIT else rng.normal)(size=40_000)
-    assert_recovered(Binary.of(x, (latent > 1) * 1.0, link).fit(HESSIAN), [-1, 0.5, -1])
-    assert_recovered(Ordered.of(x, np.digitize(latent, [0, 1, 3]), link).fit(HESSIAN), [0.5, -1, 0, 1, 3])
+    assert_recovered(Binary.of(x, (latent > 1) * 1.0, link).fit(Errors()), [-1, 0.5, -1])
+    assert_recovered(Ordered.of(x, np.digitize(latent, [0, 1, 3]), link).fit(Errors()), [0.5, -1, 0, 1, 3])
 
 
 def test_multinomial_recovers_known_parameters():
     rng = np.random.default_rng(2)
     design = random_design(rng, 40_000)
-    assert_recovered(Multinomial.of(design, choose(rng, design.utilities(TRUE), design.available)).fit(HESSIAN), TRUE)
+    assert_recovered(Multinomial.of(design, choose(rng, design.utilities(TRUE), design.available)).fit(Errors()), TRUE)
 
 
 @pytest.mark.parametrize("scale", [0.05, 0.5, 1.4, -0.6])
@@ -96,7 +96,7 @@ def test_nested_recovers_known_parameters(scale):
     inner = choose(rng, utilities[2:] / scale, True)
     outer = choose(rng, np.vstack([utilities[:2], scale * np.logaddexp(*utilities[2:] / scale)]), True)
     chosen = np.vstack([outer[:2], outer[2] * inner])
-    assert_recovered(Nested.of(design, chosen, [[2, 3]]).fit(HESSIAN), [*TRUE, scale])
+    assert_recovered(Nested.of(design, chosen, [[2, 3]]).fit(Errors()), [*TRUE, scale])
 
 
 def test_mixed_recovers_known_parameters_from_an_unbalanced_panel():
@@ -105,7 +105,7 @@ def test_mixed_recovers_known_parameters_from_an_unbalanced_panel():
     design = random_design(rng, len(person))
     utilities = design.utilities(TRUE) + 0.8 * rng.normal(size=900)[person] * design.attributes[0]
     utilities[0] += 0.6 * rng.normal(size=900)[person] * design.traits[1]
-    estimate = Mixed.of(design, choose(rng, utilities, design.available), [0, 5], 150, person).fit(HESSIAN)
+    estimate = Mixed.of(design, choose(rng, utilities, design.available), [0, 5], 150, person).fit(Errors())
     assert_recovered(estimate, [*TRUE, 0.8, 0.6])
 
 
@@ -118,10 +118,10 @@ def test_units_and_levels_of_terms_do_not_matter():
     rng = np.random.default_rng(6)
     design = random_design(rng, 500)
     chosen = choose(rng, design.utilities(TRUE), design.available)
-    plain = Multinomial.of(design, chosen).fit(HESSIAN)
+    plain = Multinomial.of(design, chosen).fit(Errors())
     attributes = design.attributes * np.array([1e9, 1e-9])[:, None, None] + np.array([1e14, 0])[:, None, None]
     unscaled = replace(design, attributes=attributes, traits=design.traits * [[1], [1e10]] + [[0], [1e16]])
-    found = Multinomial.of(unscaled, chosen).fit(HESSIAN)
+    found = Multinomial.of(unscaled, chosen).fit(Errors())
     slopes, units = [0, 1, 5, 6, 7], np.array([1e9, 1e-9, 1e10, 1e10, 1e10])
     assert found.loglik == pytest.approx(plain.loglik, rel=1e-9)
     assert_allclose(found.coef[slopes] * units, plain.coef[slopes], rtol=1e-6)
@@ -134,7 +134,7 @@ def test_a_year_and_its_square_and_an_outlier_are_fitted():
     y = (x + (year - 2010) / 5 + rng.logistic(size=400) > 0) * 1.0
     x[y.argmax()] = 1e6
     expected = sm.Logit(y, sm.add_constant(np.c_[year - 2010, (year - 2010) ** 2, np.minimum(x, 40)])).fit(disp=0)
-    found = Binary.of(np.array([year, year**2, x]), y).fit(HESSIAN)
+    found = Binary.of(np.array([year, year**2, x]), y).fit(Errors())
     assert_allclose(found.coef[2:], expected.params[2:], rtol=1e-6)
     assert_allclose(found.se[2:], expected.bse[2:], rtol=1e-4)
 
@@ -147,7 +147,7 @@ def test_a_fixed_coefficient_is_an_offset(size):
     model = sm.Logit(y, sm.add_constant(x[0]), offset=-x[1])
     with np.errstate(all="ignore"):
         expected = model.fit(start_params=[0, 1], disp=0)
-    found = Binary.of(x, y, fixed={2: -1.0}).fit(HESSIAN)
+    found = Binary.of(x, y, fixed={2: -1.0}).fit(Errors())
     assert_allclose(found.coef, [*expected.params, -1], rtol=1e-6)
     assert_allclose(found.se, [*expected.bse, np.nan], rtol=1e-4)
 
@@ -159,7 +159,7 @@ def test_sandwiches_match_statsmodels_with_statas_factor():
     for errors, kind, settings, count in [
         (Errors(robust=True), "HC0", {}, 120),
         (Errors(clusters=clusters), "cluster", {"groups": clusters, "use_correction": False}, 15),
-        (Errors(robust=True, periods=np.arange(120), lags=3), "HAC", {"maxlags": 3, "use_correction": False}, 120),
+        (Errors(robust=True, periods=np.arange(120)), "HAC", {"maxlags": 4, "use_correction": False}, 120),
     ]:
         expected = peer.fit(cov_type=kind, cov_kwds=settings).bse * np.sqrt(count / (count - 1))
         assert_allclose(ours.fit(errors).se, expected, rtol=1e-5)
@@ -174,5 +174,5 @@ def test_constants_alone_respect_choice_sets():
 
 def test_nothing_but_fixed_coefficients_is_evaluated():
     design = Design(np.array([[[1.0], [0.0]]]), np.empty((0, 1)), np.ones((2, 1), dtype=bool))
-    found = Multinomial.of(design, np.array([[1.0], [0.0]]), fixed={0: np.log(3)}).fit(HESSIAN)
+    found = Multinomial.of(design, np.array([[1.0], [0.0]]), fixed={0: np.log(3)}).fit(Errors())
     assert found.loglik == pytest.approx(np.log(0.75))

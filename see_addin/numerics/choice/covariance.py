@@ -1,29 +1,12 @@
 """The covariance of maximum-likelihood estimates."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from see_addin.numerics.choice.arrays import Floats, Ints
+from see_addin.numerics.choice.arrays import Floats
 from see_addin.numerics.choice.failures import TooFewClusters
-
-
-@dataclass(frozen=True)
-class Errors:
-    """Which errors are wanted; by default, those of the Hessian."""
-
-    robust: bool = False
-    clusters: Ints | None = None  # a number from 0 per case
-    periods: Ints | None = None  # each case's place on the time axis, for Newey-West errors
-    lags: int = 0
-
-    @property
-    def sandwich(self) -> bool:
-        return self.robust or self.clusters is not None
-
-
-HESSIAN = Errors()
+from see_addin.numerics.regression import Errors, newey_west_lags
 
 
 def covariance(bread: Floats, scores: Callable[[], Floats], weights: Floats, errors: Errors) -> Floats:
@@ -31,7 +14,7 @@ def covariance(bread: Floats, scores: Callable[[], Floats], weights: Floats, err
 
     Weights are frequencies. Sandwiches are multiplied by n/(n - 1), where n counts cases or clusters, as in Stata.
     """
-    if not errors.sandwich or not len(bread):
+    if not (errors.robust or errors.clusters is not None) or not len(bread):
         return bread
     each = scores()
     weighted = each * weights
@@ -42,9 +25,10 @@ def covariance(bread: Floats, scores: Callable[[], Floats], weights: Floats, err
         meat, count = weighted @ each.T, float(weights.sum())
         if errors.periods is not None:
             spaced = np.array([np.bincount(errors.periods, row) for row in weighted])
-            for lag in range(1, errors.lags + 1):
+            lags = newey_west_lags(len(weights))
+            for lag in range(1, lags + 1):
                 cross = spaced[:, lag:] @ spaced[:, :-lag].T
-                meat += (1 - lag / (errors.lags + 1)) * (cross + cross.T)
+                meat += (1 - lag / (lags + 1)) * (cross + cross.T)
     if count < 2:
         raise TooFewClusters
     return bread @ meat @ bread * (count / (count - 1))

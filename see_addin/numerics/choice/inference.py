@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from see_addin.numerics.choice.arrays import Floats, blocks
+from see_addin.numerics.choice.arrays import Floats
 from see_addin.numerics.choice.likelihood import Estimate
 from see_addin.numerics.choice.newton import inverse
 
@@ -41,17 +41,20 @@ def delta_errors(jacobian: Floats, covariance: Floats) -> Floats:
     return np.sqrt(np.maximum((jacobian @ covariance * jacobian).sum(axis=-1), 0))
 
 
-def differenced_errors(function: Callable[[Floats], Floats], estimate: Estimate) -> Floats:
-    """Delta-method errors by a small step along each principal axis of the covariance, whatever the units."""
-    step = 1e-6
+def covariance_root(estimate: Estimate) -> Floats:
+    """A matrix whose product with its transpose is the covariance, accurate whatever the parameters' units."""
     scale = np.nan_to_num(estimate.se)
     unit = np.where(scale > 0, scale, 1)
     values, vectors = np.linalg.eigh(estimate.covariance / np.outer(unit, unit))
-    centre = function(estimate.coef)
+    return scale[:, None] * vectors[:, values > 0] * np.sqrt(values[values > 0])
+
+
+def differenced_errors(function: Callable[[Floats], Floats], estimate: Estimate) -> Floats:
+    """Delta-method errors by a small step along each principal axis of the covariance."""
+    step, centre = 1e-6, function(estimate.coef)
     variance = np.zeros(centre.shape)
-    for value, vector in zip(values, vectors.T):
-        if value > 0:
-            variance += (function(estimate.coef + step * math.sqrt(value) * scale * vector) - centre) ** 2
+    for axis in covariance_root(estimate).T:
+        variance += (function(estimate.coef + step * axis) - centre) ** 2
     return np.sqrt(variance) / step
 
 
@@ -76,16 +79,3 @@ def hits(observed: Floats, probabilities: Floats, weights: Floats) -> Floats:
     """Weighted counts, observed outcome × likeliest outcome, from two arrays of outcomes × cases."""
     likeliest = probabilities.argmax(axis=0)
     return np.array([np.bincount(likeliest, row * weights, len(observed)) for row in observed])
-
-
-def describe(values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """Means, standard deviations (divisor n - 1) and correlations of rows, NaN where a row is constant."""
-    total = weights.sum()
-    means = values @ weights / total
-    products = np.zeros((len(values), len(values)))
-    for block in blocks(len(weights), len(values)):
-        centred = values[:, block] - means[:, None]
-        products += (centred * weights[block]) @ centred.T
-    spread = np.where(np.ptp(values, axis=1) > 0, np.sqrt(np.diag(products)), 0)
-    unit = np.where(spread > 0, spread, np.nan)
-    return means, spread / math.sqrt(total - 1 if total > 1 else math.nan), products / np.outer(unit, unit)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from see_addin.numerics.choice.arrays import Floats, Ints, Mask, subsample
-from see_addin.numerics.choice.covariance import Errors, covariance
+from see_addin.numerics.choice.covariance import covariance
 from see_addin.numerics.choice.diagnosis import check_identified, check_overlap
 from see_addin.numerics.choice.failures import NotConverged, NotIdentified
 from see_addin.numerics.choice.newton import Point, Summit, inverse, maximise
+from see_addin.numerics.regression import Errors
 
 #: Imposed values by the parameter's position, in the user's units.
 Fixed = Mapping[int, float]

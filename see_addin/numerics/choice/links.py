@@ -10,6 +10,8 @@ from see_addin.numerics.choice.arrays import Floats
 class Link(Protocol):
     def cdf(self, z: Floats) -> Floats: ...
 
+    def quantile(self, p: Floats) -> Floats: ...
+
     def density(self, z: Floats) -> tuple[Floats, Floats]:
         """The density and its derivative."""
 
@@ -21,6 +23,9 @@ class Logistic:
     def cdf(self, z: Floats) -> Floats:
         tail = np.exp(-np.abs(z))
         return np.where(z > 0, 1, tail) / (1 + tail)
+
+    def quantile(self, p: Floats) -> Floats:
+        return np.log(p / (1 - p))
 
     def density(self, z: Floats) -> tuple[Floats, Floats]:
         tail = np.exp(-np.abs(z))
@@ -39,6 +44,11 @@ class Normal:
         from scipy.special import ndtr
 
         return ndtr(z)
+
+    def quantile(self, p: Floats) -> Floats:
+        from scipy.special import ndtri
+
+        return ndtri(p)
 
     def density(self, z: Floats) -> tuple[Floats, Floats]:
         density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)

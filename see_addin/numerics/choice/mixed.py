@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from see_addin.numerics.choice.arrays import Floats, Ints, blocks, extended, softmax
-from see_addin.numerics.choice.covariance import Errors
 from see_addin.numerics.choice.design import Design
 from see_addin.numerics.choice.failures import SplitPanel
 from see_addin.numerics.choice.halton import normal_draws
 from see_addin.numerics.choice.likelihood import Estimate, Fixed, Likelihood
 from see_addin.numerics.choice.multinomial import Multinomial
 from see_addin.numerics.choice.newton import Point
+from see_addin.numerics.regression import Errors
 
 #: Past this many draws in all (64 MB), further people take the first people's draws again.
 MOST_DRAWS = 2**23
@@ -80,7 +80,11 @@ class Mixed(Likelihood):
             if pilot.converged:
                 start = np.concatenate([pilot.theta[:size], np.maximum(np.abs(pilot.theta[size:]), 0.1)])
         summit = self.climb(start, 1e-5)
-        signs = np.where((np.arange(len(start)) >= size) & (summit.theta < 0), -1, 1)
+        is_spread = np.arange(len(start)) >= size
+        if (summit.theta[is_spread] < 0).any():  # draws are not symmetric, so each sign has a maximum of its own
+            mirrored = self.climb(np.where(is_spread, np.abs(summit.theta), summit.theta), 1e-5)
+            summit = mirrored if mirrored.converged else summit
+        signs = np.where(is_spread & (summit.theta < 0), -1, 1)
         found = self.estimate(summit, errors)
         return replace(found, coef=found.coef * signs, covariance=found.covariance * np.outer(signs, signs))
 

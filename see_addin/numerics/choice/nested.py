@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from see_addin.numerics.choice.arrays import Floats, Mask, blocks, extended, softmax
-from see_addin.numerics.choice.covariance import Errors
 from see_addin.numerics.choice.design import Design
 from see_addin.numerics.choice.failures import NotConverged, NotIdentified
 from see_addin.numerics.choice.likelihood import Estimate, Fixed, Likelihood
 from see_addin.numerics.choice.multinomial import Multinomial
 from see_addin.numerics.choice.newton import Point, Summit
+from see_addin.numerics.regression import Errors
 
 #: The alternatives of each nest that has a λ. All others stand alone.
 Nests = Sequence[Sequence[int]]

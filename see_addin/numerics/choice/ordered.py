@@ -37,7 +37,7 @@ class Ordered(ConcaveLikelihood):
 
     def start(self) -> Floats:
         below = np.cumsum(np.bincount(self.y, self.weights))[:-1] / self.weights.sum()
-        return np.concatenate([np.zeros(len(self.x)), np.log(below / (1 - below)) / (1 if self.link is LOGIT else 1.7)])
+        return np.concatenate([np.zeros(len(self.x)), self.link.quantile(below)])
 
     def evaluate(self, theta: Floats) -> Point:
         if (np.diff(theta[len(self.x) :]) <= 0).any():
