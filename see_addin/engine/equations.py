@@ -49,7 +49,7 @@ def read_equations(model: Model, problems: Problems) -> list[Equation]:
     equations = []
     seed = 0
     with problems.at(None):
-        seed = model.settings.whole_number("seed", 2**32 - 1)
+        seed = model.settings.seed
     for row in map(_with_identity_moved, model.rows):
         table, options = model.data, None
         with problems.at(row.option.cell):

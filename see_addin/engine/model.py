@@ -2,10 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from see_addin.cells import Cell, Value, as_text, plain
 from see_addin.engine.settings import Settings
 from see_addin.options.base import Row
 from see_addin.tables.table import Table
+
+
+class Typed(NamedTuple):
+    value: Value
+    cell: Cell
+
+    @property
+    def text(self) -> str:
+        return plain(as_text(self.value))
+
+
+#: A row of the scenarios sheet, by its headers in lower case.
+ScenarioRow = dict[str, Typed]
 
 
 @dataclass
@@ -15,3 +30,4 @@ class Model:
     #: The table on the sheet that $DATA names: the same object each time, and ``data`` for that sheet.
     table: Callable[[str], Table]
     settings: Settings = field(default_factory=Settings)
+    scenarios: list[ScenarioRow] = field(default_factory=list)

@@ -1,5 +1,6 @@
 """The settings of a run."""
 
+import re
 from dataclasses import dataclass, field
 
 from see_addin.cells import Cell, Value, as_text, key_of
@@ -12,6 +13,10 @@ SETTINGS = {
     "dash": "What a dash on the data sheet means: zero or missing.",
     "simulate from": "From this period on, equations replace the data.",
     "mode": "With simulate from: dynamic (the default), or static to take lags from the data.",
+    "summary variables": "The variables that see.summary shows, such as ELEC, CO2. The default is a few of them.",
+    "summary years": "The milestones that see.summary shows, such as 2030, 2040, 2050.",
+    "backtest": "Estimate again without this many last periods, forecast them, and report the errors.",
+    "draws": "How many random simulations give the bands around the base run. 1,000 is usual.",
     "seed": "A whole number that makes everything random repeatable. The default is 0.",
 }
 
@@ -36,10 +41,14 @@ class Settings:
 
     def whole_number(self, name: str, most: int) -> int:
         """0 if not given."""
-        text = key_of(self.text(name)) or "0"
+        text = re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", key_of(self.text(name))) or "0"
         if not text.isdecimal() or len(text) > 20 or int(text) > most:
             raise SeeError(f"{name} cannot be {text}.", f"Type a whole number from 0 to {most:,}.", self.cell(name))
         return int(text)
+
+    @property
+    def seed(self) -> int:
+        return self.whole_number("seed", 2**32 - 1)
 
     def period(self, name: str, axis: Axis | None) -> tuple[int, int] | None:
         """The first and last period that the value covers: a year covers its quarters."""

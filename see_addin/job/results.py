@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from see_addin.engine.draws import PERCENTILES
 from see_addin.engine.equations import Equation
 from see_addin.engine.run import Analysis, Stage
 from see_addin.engine.system import Projection
@@ -33,6 +34,12 @@ def plain_data(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [item if type(item) is float and math.isfinite(item) else plain_data(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _table(rows: list[dict[str, Any]]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(rows)
 
 
 @dataclass
@@ -134,11 +141,56 @@ class Results:
         done += {"check": " checked", "solve": " solved", "run": " solved"}[self.stage]
         if self.last_actual:
             done += f", last actual {self.last_actual}" + f", simulated to {self.periods[-1]}" * (self.stage == "run")
+        if self.analysis.scenarios:
+            done += f", with {count(len(self.analysis.scenarios), 'scenario')}"
         return f"{done}.{listed or ' No problems.'}"
 
     def _paths(self, projection: Projection) -> dict[str, Column]:
         assert self.analysis
-        return {shown.name: shown.values for shown in shown_variables(self.analysis.estimation, projection).values()}
+        shown, base = shown_variables(self.analysis.estimation, projection), self.analysis.base
+        helpers = projection.system.names.keys() - base.system.names.keys() if base else set()
+        return {variable.name: variable.values for key, variable in shown.items() if key not in helpers}
+
+    @property
+    def _finished(self) -> Analysis | None:
+        return self.analysis if self.ok and self.stage == "run" else None
+
+    def _scenarios(self) -> dict[str, dict[str, Column]]:
+        variants = self._finished.scenarios if self._finished else []
+        return {variant.name: self._paths(variant.projection) for variant in variants}
+
+    def _targets(self) -> list[dict[str, Any]]:
+        variants = self._finished.scenarios if self._finished else []
+        return [{"scenario": variant.name, **target._asdict()} for variant in variants for target in variant.targets]
+
+    def _bands(self) -> dict[str, dict[str, Column]]:
+        done = self._finished
+        if not (done and done.base and done.bands):
+            return {}
+        paths = done.bands.values.swapaxes(0, 1)
+        return {name: dict(zip(PERCENTILES, own)) for name, own in zip(done.base.system.names.values(), paths)}
+
+    def _backtest(self) -> dict[str, Any]:
+        if not (test := self._finished and self._finished.backtest):
+            return {}
+        return {
+            "periods": [self.periods[period] for period in test.periods],
+            "variables": {
+                score.name: {
+                    **score.errors._asdict(),
+                    **{f"trend_{name}": value for name, value in score.trend_errors._asdict().items()},
+                    "actual": score.actual,
+                    "forecast": score.forecast,
+                    "trend": score.trend,
+                }
+                for score in test.scores
+            },
+            "rivals": [
+                {"variable": name, "row": equation.row.number, "in_use": equation.forecasts, "rank": rank}
+                | errors._asdict()
+                for name, equation, errors, rank in test.rivals
+            ],
+        }
 
     def _simulated(self) -> dict[str, Column]:
         """Each variable's path. For a case table: each Y, with predictions in its blanks, and the added columns."""
@@ -156,7 +208,7 @@ class Results:
                     columns.setdefault(target.name, np.where(present(values), values, predicted))
         return columns | added_columns(estimation, estimation.model.data)
 
-    def _frame(self, columns: dict[str, Column]) -> "pd.DataFrame":
+    def _frame(self, columns: dict[Any, Column]) -> "pd.DataFrame":
         import pandas as pd
 
         return pd.DataFrame(columns, index=pd.Index(self.periods, name="period") if self.periods and columns else None)
@@ -167,21 +219,50 @@ class Results:
         return self._frame(self._simulated())
 
     @cached_property
+    def scenarios(self) -> "dict[str, pd.DataFrame]":
+        """For each scenario by name, a frame like ``simulation``."""
+        return {name: self._frame(paths) for name, paths in self._scenarios().items()}
+
+    @cached_property
+    def targets(self) -> "pd.DataFrame":
+        """A row for each target: what was wanted and reached, and the factor on the lever."""
+        return _table(self._targets())
+
+    @cached_property
+    def bands(self) -> "pd.DataFrame":
+        """A row for each period. ``bands["ELEC"]`` has the columns p10, p50 and p90."""
+        return self._frame({(name, p): path for name, own in self._bands().items() for p, path in own.items()})
+
+    @cached_property
+    def backtest(self) -> "pd.DataFrame":
+        """A row for each variable: its errors, and those of a plain trend."""
+        variables = self._backtest().get("variables", {})
+        rows = [{name: value for name, value in own.items() if np.isscalar(value)} for own in variables.values()]
+        return _table(rows).set_axis(list(variables)).rename_axis("variable")
+
+    @cached_property
+    def rivals(self) -> "pd.DataFrame":
+        """The backtest's ranks of $TRY rows and of the rows that they contest."""
+        return _table(self._backtest().get("rivals", []))
+
+    @cached_property
     def statistics(self) -> "pd.DataFrame":
         """A row for each equation."""
-        import pandas as pd
-
-        return pd.DataFrame([{"row": estimate.row, "y": estimate.y, **estimate.stats} for estimate in self.equations])
+        return _table([{"row": estimate.row, "y": estimate.y, **estimate.stats} for estimate in self.equations])
 
     def to_json(self) -> dict[str, Any]:
+        bands = self._finished and self._finished.bands
         return {
             "ok": self.ok,
             "periods": self.periods,
             "last_actual": self.last_actual,
             "equations": [estimate.to_json() for estimate in self.equations],
             "simulation": plain_data(self._simulated()),
-            "scenarios": {},
-            "bands": {},
+            "scenarios": plain_data(self._scenarios()),
+            "targets": plain_data(self._targets()),
+            "bands": plain_data(self._bands()),
+            "draws": {"asked": bands.draws, "failed": bands.failed} if bands else None,
+            "backtest": plain_data(self._backtest()),
             "problems": [
                 {"severity": problem.severity, "cell": problem.cell and str(problem.cell), "message": problem.message}
                 for problem in self.log

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from see_addin.cells import as_text
 from see_addin.engine.run import Analysis, Stage, analyse
 from see_addin.job.results import Results
 from see_addin.problems import Problems, SeeError
@@ -12,7 +11,7 @@ from see_addin.sheets.names import CHECK, DATA, GRAPH, LONGEST_NAME, MODEL, SIMU
 from see_addin.sheets.outputs.cases import cases_page
 from see_addin.sheets.outputs.check import check_page
 from see_addin.sheets.outputs.estimates import estimates_page
-from see_addin.sheets.outputs.simulation import simulation_page
+from see_addin.sheets.outputs.outlook import outlook_pages
 from see_addin.sheets.page import Page
 from see_addin.sheets.upkeep.estate import Estate
 from see_addin.sheets.upkeep.publish import Publisher, own_statistics
@@ -39,7 +38,7 @@ def run_book(book: "Book", stage: Stage = "run", land_on: str | None = None) -> 
     landing = find_sheet(
         CHECK if problems.failed or stage == "check" else land_on or "", [c.name for c in estate.changes.sheets]
     )
-    estate.changes.activate = landing
+    estate.changes.activate = landing if book.on_screen else None
     book.apply(estate.changes)
     return results
 
@@ -47,12 +46,7 @@ def run_book(book: "Book", stage: Stage = "run", land_on: str | None = None) -> 
 def _pages(analysis: Analysis, stage: Stage, estate: Estate) -> list[Page]:
     estimation = analysis.estimation
     data, last = estimation.model.data, estimation.last_actual
-    pages = []
-    if analysis.base:
-        title = as_text(data.grid.at(0, 0)) if data.header_line and not data.sideways else ""
-        title = f"{title}: simulation" if title else "Simulation"
-        earlier, in_use = estate.earlier(SIMULATION), estate.in_use(SIMULATION)
-        pages.append(simulation_page(SIMULATION, title, estimation, analysis.base, earlier, in_use)[0])
+    pages = outlook_pages(analysis, estate.earlier, estate.in_use) if analysis.base else []
     for number, frame in enumerate(estimation.frames.values() if stage == "run" else ()):
         if frame.table is data and not data.axis:
             pages.append(cases_page(SIMULATION, estimation, data))

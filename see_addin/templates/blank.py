@@ -7,7 +7,7 @@ from see_addin.cells import MAX_COLUMNS
 from see_addin.content import SheetChange
 from see_addin.periods import Axis, Frequency, read_axis, readings
 from see_addin.problems import SeeError
-from see_addin.templates.parts import data_sheet, model_sheet, settings_sheet
+from see_addin.templates.parts import data_sheet, model_sheet, scenarios_sheet, settings_sheet
 
 
 def blank_axis(first: str | None = None, last: str | None = None, frequency: str | None = None) -> Axis:
@@ -30,4 +30,9 @@ def blank_axis(first: str | None = None, last: str | None = None, frequency: str
 
 def sheets(axis: Axis | None = None) -> list[SheetChange]:
     note = "One series a row, each with a code. Leave missing values blank. The last period is the forecast horizon."
-    return [data_sheet("Data", note, (axis or blank_axis()).headers, []), model_sheet("Model", []), settings_sheet({})]
+    return [
+        data_sheet("Data", note, (axis or blank_axis()).headers, []),
+        model_sheet("Model", []),
+        scenarios_sheet(),
+        settings_sheet({}),
+    ]

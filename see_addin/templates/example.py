@@ -3,7 +3,15 @@
 from see_addin.cells import Value
 from see_addin.content import SheetChange
 from see_addin.templates.blank import blank_axis
-from see_addin.templates.parts import DataRow, data_sheet, model_sheet, read_csv, series, settings_sheet
+from see_addin.templates.parts import (
+    DataRow,
+    data_sheet,
+    model_sheet,
+    read_csv,
+    scenarios_sheet,
+    series,
+    settings_sheet,
+)
 
 LAST_ACTUAL = 2021.0
 NOTE = (
@@ -32,6 +40,12 @@ MODEL = [
     ("Electricity a head, MWh", "GEN_PC", "$EQ", "GEN / POP"),
     ("Electricity intensity, kWh/USD", "INTENSITY", "$EQ", "GEN / GDP"),
 ]
+SCENARIOS: list[tuple[Value, ...]] = [
+    ("High growth", "GDP", "grow", 2022.0, 2050.0, 0.025, None, None, "Illustrative, as are all these scenarios."),
+    ("Dear oil", "BRENT", "multiply", 2025.0, None, 1.5),
+    ("Electric cars", "EV", "reach", 2025.0, 2050.0, 0.7, None, None, "Cars displace more gasoline..."),
+    ("Electric cars", "GEN", "multiply", 2035.0, None, 1.05, None, None, "...and take more electricity."),
+]
 
 
 def sheets() -> list[SheetChange]:
@@ -59,5 +73,6 @@ def sheets() -> list[SheetChange]:
     return [
         data_sheet("US energy outlook", NOTE, blank_axis("1973", "2050").headers, rows, LAST_ACTUAL),
         model_sheet("Model", MODEL, terms=5),
-        settings_sheet({"last actual": LAST_ACTUAL}),
+        scenarios_sheet(SCENARIOS),
+        settings_sheet({"last actual": LAST_ACTUAL, "summary variables": "GEN, GASOLINE, GEN_PC, GDP"}),
     ]

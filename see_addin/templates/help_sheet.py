@@ -2,6 +2,7 @@
 
 from see_addin.cells import sheet_prefix
 from see_addin.content import Run, SheetChange, Style
+from see_addin.engine.scenarios.changes import CHANGES
 from see_addin.engine.settings import SETTINGS
 from see_addin.options.base import Option
 from see_addin.options.registry import registry
@@ -35,6 +36,12 @@ def option_list() -> str:
     return f"{sheet_prefix(HELP)}$A${_FIRST_OPTION_ROW + 1}:$A${_FIRST_OPTION_ROW + len(registry())}"
 
 
+def change_list() -> str:
+    """The cells that the scenarios sheet's drop-down offers."""
+    first = _FIRST_OPTION_ROW + len(registry()) + 3
+    return f"{sheet_prefix(HELP)}$A${first}:$A${first + len(CHANGES) - 1}"
+
+
 def help_sheet() -> SheetChange:
     sheet = SheetChange(HELP, widths={0: 40.0, 1: _WIDTH}, gridlines=False, tab_color="7F7F7F")
     steps = "Type series on the data sheet and equations on the model sheet, then press All through."
@@ -46,6 +53,7 @@ def help_sheet() -> SheetChange:
     row, style = _FIRST_OPTION_ROW - 1, Style("@", wrap=True, rule_below=True)
     for heading, entries in (
         ("Option types (a cell may hold several)", options),
+        ("Changes on the scenarios sheet", CHANGES),
         ("Terms", TERMS),
         ("Settings", SETTINGS),
     ):

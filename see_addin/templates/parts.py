@@ -8,10 +8,11 @@ from typing import NamedTuple
 from see_addin.cells import Area, Value
 from see_addin.content import Dropdown, Run, SheetChange, Style
 from see_addin.engine.settings import SETTINGS
-from see_addin.sheets.names import DATA, MODEL
+from see_addin.sheets.inputs.scenarios_sheet import HEADERS
+from see_addin.sheets.names import DATA, MODEL, SCENARIOS
 from see_addin.sheets.names import SETTINGS as SETTINGS_SHEET
 from see_addin.sheets.page import HEADER, HEADER_RIGHT, HEADING, NOTE, TITLE, format_for, numeric
-from see_addin.templates.help_sheet import option_list
+from see_addin.templates.help_sheet import change_list, option_list
 
 HEADER_ROW = 2
 #: Excel takes what is typed in such a cell as it stands, even with a leading = or -.
@@ -96,6 +97,22 @@ def settings_sheet(values: Mapping[str, Value]) -> SheetChange:
         value = Run(line, 1, [values.get(name)], Style(color=ASSUMPTION_COLOR, align="left"))
         sheet.runs += [Run(line, 0, [name], Style(bold=True)), value, Run(line, 2, [meaning], NOTE)]
     sheet.widths = {0: 20.0, 1: max([16.0, *(len(str(value)) + 3.0 for value in values.values())]), 2: 100.0}
+    return sheet
+
+
+def scenarios_sheet(rows: Sequence[Sequence[Value]] = ()) -> SheetChange:
+    """A row has a value for each header, and may end with a note."""
+    note = "Only what differs from the base run, one change a row. The see.help sheet lists the kinds of change."
+    sheet = titled(SCENARIOS, "Scenarios", note)
+    headers = [*HEADERS, "Note"]
+    sheet.runs.append(Run(HEADER_ROW, 0, headers, HEADER))
+    for line, row in enumerate(rows, HEADER_ROW + 1):
+        value = Style("0.0%" if row[2] == "grow" else "General", color=ASSUMPTION_COLOR, align="left")
+        styles = [Style(bold=True), *[Style(align="left")] * 4, value, Style(), Style(), NOTE]
+        sheet.runs += [Run(line, column, [cell], style) for column, (cell, style) in enumerate(zip(row, styles))]
+    sheet.widths = dict(enumerate([20.0, 16.0, 14.0, 10.0, 10.0, 12.0, 16.0, 16.0, 70.0]))
+    sheet.freeze = (HEADER_ROW + 1, 0)
+    sheet.dropdowns = [Dropdown(Area(HEADER_ROW + 1, 2, HEADER_ROW + 1001, 3), change_list())]
     return sheet
 
 

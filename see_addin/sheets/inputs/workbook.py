@@ -8,11 +8,13 @@ from see_addin.engine.model import Model
 from see_addin.engine.settings import Settings
 from see_addin.problems import Problems, SeeError, did_you_mean
 from see_addin.sheets.inputs.model_sheet import Header, find_header, read_rows
+from see_addin.sheets.inputs.scenarios_sheet import read_scenario_rows
 from see_addin.sheets.inputs.settings_sheet import read_settings
 from see_addin.sheets.names import DATA, MODEL, SCENARIOS, SETTINGS, find_sheet
 from see_addin.sheets.upkeep.results_block import Block, find_block
 from see_addin.sheets.upkeep.watch import Watch
-from see_addin.tables.reader import read_cases, read_table
+from see_addin.tables.cases import read_cases
+from see_addin.tables.reader import read_table
 from see_addin.tables.table import Table
 
 if TYPE_CHECKING:
@@ -52,14 +54,17 @@ def read_inputs(book: "Book", own_results: set[str] | None, problems: Problems) 
     with problems.at(None):
         settings = read_settings(optional(SETTINGS), problems)
         dash = settings.choice("dash", "zero", "missing")
+    scenarios = []
     with problems.at(None):
-        optional(SCENARIOS)
+        scenarios = read_scenario_rows(optional(SCENARIOS), problems)
     tables: dict[str, Table] = {}
 
     def table(name: str) -> Table:
         if (sheet := required(name)) not in tables:
             grid = book.read(sheet)
-            tables[sheet] = read = read_table(grid, problems) if sheet == find_sheet(DATA, sheets) else read_cases(grid)
+            tables[sheet] = read = (
+                read_table(grid, problems) if sheet == find_sheet(DATA, sheets) else read_cases(grid, problems)
+            )
             read.dash, read.uncalculated_remedy = dash, book.uncalculated_remedy
             inputs.watches += Watch.of_table(read)
         return tables[sheet]
@@ -75,5 +80,5 @@ def read_inputs(book: "Book", own_results: set[str] | None, problems: Problems) 
         inputs.watches.append(Watch(typed, inputs.header.watched(typed)))
         rows = read_rows(typed, inputs.header, problems)
     if data and rows:
-        inputs.model = Model(data, rows, table, settings)
+        inputs.model = Model(data, rows, table, settings, scenarios)
     return inputs

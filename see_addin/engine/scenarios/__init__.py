@@ -1,0 +1,1 @@
+"""Scenarios: the base run's system, changed as the scenarios sheet says, and solved again."""

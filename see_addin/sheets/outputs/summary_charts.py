@@ -1,0 +1,111 @@
+"""The summary's charts, and the blocks of values below them that they are drawn from."""
+
+from collections.abc import Callable
+from itertools import cycle
+from typing import NamedTuple
+
+import numpy as np
+
+from see_addin.cells import Area
+from see_addin.content import CHART_PREFIX, Chart, Line
+from see_addin.engine.run import Analysis
+from see_addin.expressions.functions import Array
+from see_addin.sheets.outputs.simulation import Shown
+from see_addin.sheets.page import HEADING, SERIES_COLORS, SUBHEADER, SUBHEADER_RIGHT, Page, format_for, numeric
+
+LABEL_WIDTH, COLUMN_WIDTH, CHART_ROWS = 26.0, 12.0, 15
+#: A longer axis is thinned out.
+MOST_POINTS = 2000
+_SIZE = (530, 295)
+_COLUMNS = (0, 5, 11)
+_ACTUAL, _BAND = Line("000000"), Line("7F9CCB", width=1.25)
+
+
+class Path(NamedTuple):
+    """``link`` gives the reference to a period's value, if another sheet has it."""
+
+    label: str
+    values: Array
+    link: Callable[[int], str] | None = None
+
+    def within(self, first: int, last: int) -> "Path":
+        values = np.full_like(self.values, np.nan)
+        values[first : last + 1] = self.values[first : last + 1]
+        return self._replace(values=values)
+
+
+class _Wanted(NamedTuple):
+    title: str
+    unit: str
+    anchor: tuple[int, int]
+    series: list[tuple[Path, Line]]
+
+
+class Charts:
+    def __init__(self, page: Page, analysis: Analysis) -> None:
+        assert analysis.base
+        self.page, self.system = page, analysis.base.system
+        self.wanted: list[_Wanted] = []
+        own = [e for e in analysis.estimation.equations if e.forecasts and e.table is analysis.estimation.model.data]
+        self.equations = {e.targets[0].key: e for e in own if len(e.targets) == 1}
+
+    def add(self, row: int, key: str, variable: Shown, paths: list[Path], spread: list[Path]) -> None:
+        """History is a solid black line, and forecasts are dashed lines that start from its end."""
+        system, end = self.system, self.system.axis.size
+        actual, start = paths[0]._replace(label="Actual"), system.last_actual
+        if key in system.index:
+            known, computed = system.known[system.index[key]], system.computed[system.index[key]]
+            while start > 0 and computed[start]:
+                start -= 1
+            if computed[: system.last_actual + 1].any():
+                actual = Path("Actual", known)
+        history = (actual.within(0, system.last_actual), _ACTUAL)
+        colors = [SERIES_COLORS[0], *(color for color, _ in zip(cycle(SERIES_COLORS[1:]), paths))]
+        ahead = [(path.within(start, end), Line(color, dashed=True)) for path, color in zip(paths, colors)]
+        ahead = ahead if start < end - 1 else []
+        name = variable.description if 0 < len(variable.description) <= 45 else variable.name
+        charts = [(name, variable.unit, [history, *ahead])]
+        if spread:
+            band = [(path.within(start, end), _BAND) for path in (spread[0], spread[-1])]
+            charts.append(
+                (f"{variable.name}: 80% of draws lie in the band", variable.unit, [history, *ahead[:1], *band])
+            )
+        equation = self.equations.get(key)
+        if equation and (fit := equation.fit) and fit.observed is not None and fit.fitted is not None:
+            fitted = np.where(fit.used, fit.fitted, np.nan) if fit.used is not None else fit.fitted
+            series = [(Path("Actual", fit.observed), _ACTUAL), (Path("Fitted", fitted), Line("D55E00", width=1.5))]
+            unit = variable.unit if equation.spec and equation.spec.left == equation.targets[0] else ""
+            charts.append((f"{equation.row.y.text}: actual and fitted", unit, series))
+        for column, (title, unit, series) in zip(_COLUMNS, charts):
+            if drawn := [(path, line) for path, line in series if not np.isnan(path.values).all()]:
+                self.wanted.append(_Wanted(title, unit, (row, column), drawn))
+
+    def write(self, row: int) -> int:
+        """Put the values from this row down. Returns how many columns they take."""
+        page, headers, charts, width = self.page, self.system.axis.headers, [], 0
+        page.put(row, 0, ["The values behind the charts"], HEADING._replace(size=12))
+        for number, (title, unit, anchor, series) in enumerate(self.wanted, 1):
+            values = np.array([path.values for path, _ in series])
+            first, last = np.flatnonzero(~np.isnan(values).all(axis=0))[[0, -1]].tolist()
+            periods = range(first, last + 1, 1 + (last - first) // MOST_POINTS)
+            largest = float(np.nanmax(np.abs(values)))
+            page.put(row + 1, 0, [title], SUBHEADER)
+            page.put(row + 1, 1, [headers[period] for period in periods], SUBHEADER_RIGHT)
+            for line, (path, _) in enumerate(series, row + 2):
+                self._put(line, path, periods, format_for(largest))
+            block = Area(row + 1, 0, row + 2 + len(series), len(periods) + 1)
+            lines, labels = [line for _, line in series], format_for(largest, 3) if largest >= 1000 else "General"
+            charts.append(
+                Chart(f"{CHART_PREFIX}{number}", title, block, lines, anchor, _SIZE, y_title=unit, number_format=labels)
+            )
+            row, width = block.bottom, max(width, block.right)
+        page.change.charts = charts
+        return width
+
+    def _put(self, row: int, path: Path, periods: range, number_format: str) -> None:
+        self.page.put(row, 0, [path.label])
+        values = path.values[periods]
+        edges = np.flatnonzero(np.diff(~np.isnan(values), prepend=False, append=False)).tolist()
+        for start, end in zip(edges[::2], edges[1::2]):
+            links = path.link and [path.link(period) for period in periods[start:end]]
+            self.page.put(row, start + 1, values[start:end].tolist(), numeric(number_format), links)
