@@ -28,10 +28,11 @@ _TRIMMINGS = re.compile(
     rf"^(?:fy|cy|yr|y|year|năm|ปี|พ\.ศ\.) ?(?=\d)| ?(?:\[[^\]]*\]|\(\D*\)|\*+|年度|年|[t ]00:00(?::00)?)$"
     rf"|(?<=\d) ?{_FLAG}$"
 )
+_GROUPED_YEAR = re.compile(r"^([12])[,. ](\d{3})(?:[.,]0+)?$")
 _PATTERNS = [
     (kind, re.compile(pattern.replace("YEAR", r"(?P<y>\d{4})").replace("YY", r"(?P<y>\d{4}|\d\d)")))
     for kind, pattern in [
-        ("year", r"YEAR(?:\.0)?"),
+        ("year", r"YEAR(?:[.,]0+)?"),
         ("year", r"YEAR ?[-/] ?(?P<next>\d\d|\d{4})"),
         ("quarter", r"YEAR[-/ :.]?q ?(?P<s>[1-4])"),
         ("quarter", r"q(?P<s>[1-4])[-/ ']*YY"),
@@ -80,6 +81,7 @@ def readings(value: Value) -> dict[str, int]:
     if not (isinstance(value, str) or (isinstance(value, float) and value.is_integer())):
         return {}
     text = _TRIMMINGS.sub("", key_of(as_text(value)))
+    text = _GROUPED_YEAR.sub(r"\1\2", text)
     found = {"serial": int(text)} if text.isdecimal() and len(text) < 10 else {}
     for kind, pattern in _PATTERNS:
         if (match := pattern.fullmatch(text)) and (number := _reading(kind, match.groupdict())) is not None:

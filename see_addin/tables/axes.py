@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from datetime import datetime, timedelta
+from itertools import pairwise
 
-from see_addin.cells import UNCALCULATED, Cell, Grid, Value, as_text, key_of
+from see_addin.cells import UNCALCULATED, Cell, ErrorValue, Grid, Value, as_text, key_of
 from see_addin.periods import Axis, read_axis, readings, shared_kinds
 from see_addin.problems import Problems, SeeError
 from see_addin.tables.numbers import is_missing, is_number
@@ -145,11 +146,15 @@ def _check_edge(grid: Grid, lines: Lines, found: Found, slot: int, problems: Pro
     """A slip in the first or last period would silently shorten the axis."""
     label = lines[found.header_line][slot]
     text = as_text(label)
-    if label == UNCALCULATED:
-        remedy = "Calculate and save the workbook in Excel, or type the periods."
-        raise SeeError("This period is a formula with no stored value.", remedy, found.cell(grid, slot))
-    if 3 <= sum(map(str.isdigit, text)) <= 5 and len(text) <= 7:
+    leading = slot < found.slots[0] and (is_missing(label) or any(map(str.isdigit, text)))
+    if label == UNCALCULATED or ((leading or isinstance(label, ErrorValue)) and _holds_numbers(lines, found, slot)):
+        raise _not_a_period(label, found.cell(grid, slot))
+    if _is_nearly_a_period(label):
         problems.warn(f"{text} is not read as a period, so the axis stops short of it.", "", found.cell(grid, slot))
+
+
+def _is_nearly_a_period(label: Value) -> bool:
+    return 3 <= sum(map(str.isdigit, text := as_text(label))) <= 5 and len(text) <= 7
 
 
 def _down_column(grid: Grid) -> Found | None:
@@ -168,11 +173,11 @@ def _down_column(grid: Grid) -> Found | None:
 
 def _column_axis(grid: Grid, row: int, column: int) -> Found | None:
     labels = [cells[column] for cells in grid.rows]
-    start = next(islice((slot for slot in range(row + 1, len(labels)) if readings(labels[slot])), 1), None)
-    if start is None or any(map(_is_data, grid.rows[row + 1 : start])):
-        return None
-    if start > row + 1 and grid.at(row, column) is None:
-        return None  # the names are further down
+    if word(labels[row]) in ("date", "dates", "day", "month", "quarter", "period"):
+        labels = list(map(_as_date, labels))
+    start = next((slot for slot in range(row + 1, len(labels)) if readings(labels[slot])), None)
+    if start is None or (start > row + 1 and grid.at(row, column) is None):
+        return None  # no periods, or the names are further down
     labels = _with_seasons(grid, row, column, labels)
     slots = [slot for slot in range(start, len(labels)) if readings(labels[slot])]
     kind, votes = Counter(next(iter(shared_kinds([labels[slot]]))) for slot in slots[:500]).most_common(1)[0]
@@ -183,12 +188,21 @@ def _column_axis(grid: Grid, row: int, column: int) -> Found | None:
         return None
     if kinds[0] == "serial" and max(numbers) - min(numbers) >= len(slots):
         return None
+    if len(slots) < 0.75 * sum(isinstance(label, float) for label in labels[row:]):
+        return None  # measurements, some of which happen to look like years
     found = Found(True, column, row, slots, [labels[slot] for slot in slots])
-    for slot in sorted(set(range(start, min(slots[-1] + 2, grid.height))) - set(slots)):
-        slip = slot < slots[-1] or labels[slot] == UNCALCULATED
+    for slot in sorted(set(range(row + 1, min(slots[-1] + 2, grid.height))) - set(slots)):
+        slip = slot < slots[-1] or isinstance(labels[slot], ErrorValue) or _is_nearly_a_period(labels[slot])
         if slip and _is_data(grid.rows[slot]):
             raise _not_a_period(labels[slot], found.cell(grid, slot))
     return found
+
+
+def _as_date(label: Value) -> Value:
+    """A date that has lost its format, from 1941 to 2119."""
+    if isinstance(label, float) and 15_000 <= label <= 80_000:
+        return datetime(1899, 12, 30) + timedelta(label)
+    return label
 
 
 def _is_data(cells: Sequence[Value]) -> bool:

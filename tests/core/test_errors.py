@@ -131,6 +131,12 @@ def test_in_the_axis(tmp_path, period, cause, sideways):
     assert error.startswith("data!A6: " if sideways else "data!H3: ") and cause in error
 
 
+@pytest.mark.parametrize("period", [None, "about 2001", Formula("=1/0", "#DIV/0!")])
+def test_values_under_an_unreadable_first_period(tmp_path, period):
+    (error,) = errors_of(tmp_path, series_rows([period, *YEARS[1:]], {"GDP": GDP, "ELEC": ELEC}), [SOUND])
+    assert error.startswith("data!D3: ") and "is not a period" in error
+
+
 def test_a_second_axis_that_differs(tmp_path):
     rows = [*data(), [], [None, None, "Code", *range(2005, 2016)], [None, None, "OIL", *GDP[:11]]]
     (error,) = errors_of(tmp_path, rows, [("ELEC", "", "OIL")])

@@ -88,6 +88,10 @@ LAYOUTS = {
     "turned whole": turned(clean()),
     "Buddhist era": clean([year + 543 for year in YEARS]),
     "years as text": clean([f" {year} " for year in YEARS]),
+    "years with separators": clean([f"{year:,}" for year in YEARS]),
+    "dates without their format": case_rows(
+        {"Date": [(date(year, 1, 1) - date(1899, 12, 30)).days for year in YEARS], "GDP": GDP, "ELEC": ELEC}
+    ),
     "fiscal years": clean([f"{year}/{(year + 1) % 100:02}" for year in YEARS]),
     "fiscal years with a dash": clean([f"FY{year}-{(year + 1) % 100:02}" for year in YEARS]),
     "flagged years": clean([*YEARS[:9], "2010E", "2011F", "2012 (proj.)", "2013*", "FY2014", "２０１５年"]),
@@ -221,6 +225,17 @@ def test_ids_panels_and_durations_are_no_axis(tmp_path, extra):
     results = solved(tmp_path, rows, [("ELEC", "", "GDP")])
     assert results.periods == [] and not results.problems
     assert path_of(results, "ELEC")[10:] == approx(np.polyval(np.polyfit(GDP[:10], ELEC[:10], 1), GDP[10:]))
+
+
+@pytest.mark.parametrize(
+    "footer", [["Total", sum(GDP), 1], [None, sum(GDP), sum(ELEC[:10])], ["Source:", "ministry", "2019 edition"]]
+)
+def test_units_totals_and_notes_are_no_cases(tmp_path, footer):
+    header, *cases = case_rows({"name": list("abcdefghijklmno"), "GDP": GDP, "ELEC": ELEC})
+    rows = [["Prepared by", "planning unit"], header, ["-", "bn USD", "TWh"], *cases, footer]
+    results = solved(tmp_path, rows, [("ELEC", "", "GDP")])
+    assert results.equations[0].coef == approx(np.polyfit(GDP[:10], ELEC[:10], 1)[::-1])
+    assert len(results.simulation) == 15
 
 
 @pytest.mark.parametrize("form", ["xls", "ods"])

@@ -1,0 +1,79 @@
+"""Reading a table of cases: a header row of names, then a row for each person, firm or alternative."""
+
+from collections.abc import Sequence
+from math import fsum, isclose
+from operator import itemgetter
+
+from see_addin.cells import Grid, Value, as_text
+from see_addin.problems import Problems, SeeError
+from see_addin.tables.axes import SEARCHED_LINES, is_name, word
+from see_addin.tables.numbers import is_number
+from see_addin.tables.table import Series, Table
+
+_SUMMARIES = ("total", "totals", "grand total", "sum", "average", "mean", "median")
+
+Cases = dict[int, Sequence[Value]]  # by row
+
+
+def read_cases(grid: Grid, problems: Problems) -> Table:
+    """Titles, units, headings, footnotes and a row of totals are passed over."""
+    header = _find_header(grid)
+    names = grid.rows[header]
+    columns = [column for column, name in enumerate(names) if as_text(name)]
+    pick = itemgetter(*columns, columns[0])  # always a tuple, with the first cell once more
+    blank, repeated = (None,) * (len(columns) + 1), pick(names)
+    cases: Cases = {
+        row: cells
+        for row, cells in enumerate(map(pick, grid.rows[header + 1 :]), header + 1)
+        if cells != blank and cells != repeated and not (cells[1:-1] == blank[2:] != () and is_name(cells[0]))
+    }
+    _drop_text_at_ends(cases)
+    while len(cases) > 3 and _is_summary(cases, last := next(reversed(cases))):
+        problems.note("This row sums up the cases above it, so it is not taken for one.", cell=grid.cell(last, 0))
+        del cases[last]
+    table = Table(grid, None, True, columns[0], header, list(cases))
+    for column, cells in zip(columns, zip(*cases.values())):
+        table.add(Series(as_text(names[column]), column, cells))
+    return table
+
+
+def _find_header(grid: Grid) -> int:
+    """The first row of names that is about as wide as the table."""
+    top = grid.rows[:SEARCHED_LINES]
+    widest = max((len(cells) - cells.count(None) for cells in top), default=0)
+    counts = [sum(map(is_name, cells)) for cells in top]
+    first_data = next((row for row, cells in enumerate(top) if sum(map(is_number, cells)) > 1), len(top))
+    # A title of two or three cells may stand over a table of not many more.
+    wide = [row for row, count in enumerate(counts) if count > widest / 2]
+    header = max((row for row in wide if row < first_data), key=counts.__getitem__, default=next(iter(wide), None))
+    if header is None:
+        raise SeeError(
+            f"No table was found on the {grid.name} sheet.",
+            "Type a row with Code and then three or more periods, and a row for each series under it; "
+            "or a row of names, and a row for each case.",
+            grid.cell(0, 0),
+        )
+    return header
+
+
+def _drop_text_at_ends(cases: Cases) -> None:
+    """Units above, and notes below: rows without a number that have text where the cases have numbers."""
+    for rows in (list(cases)[:SEARCHED_LINES], list(cases)[:-SEARCHED_LINES:-1]):
+        inner = next((place for place, row in enumerate(rows) if any(map(is_number, cases[row]))), 0)
+        for row in rows[:inner]:
+            if any(is_name(cell) and is_number(usual) for cell, usual in zip(cases[row], cases[rows[inner]])):
+                del cases[row]
+
+
+def _is_summary(cases: Cases, row: int) -> bool:
+    """It says so in a word that no case has, or each of its numbers is the sum of the column above."""
+    cells = cases[row][:-1]
+    above = (cells for other, cells in cases.items() if other != row)
+    for column, cell in enumerate(cells):
+        if (label := word(cell).rstrip(":")) in _SUMMARIES:
+            return not any(word(other[column]) == label for other in above)
+    numbers = {column: cell for column, cell in enumerate(cells) if isinstance(cell, float)}
+    return sum(map(bool, numbers.values())) > 1 and all(
+        isclose(2 * cell, fsum(value for other in cases.values() if isinstance(value := other[column], float)))
+        for column, cell in numbers.items()
+    )
