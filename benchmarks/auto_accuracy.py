@@ -141,8 +141,9 @@ def main():
         trend, rival = (measure(test, option)[1] for option in ("$TG", "$DL,$CA"))
         cases, auto, inside, inside_last = measure(test, "$AUTO", arguments.draws)
         medians.append((auto, rival))
-        figures = f"{trend:.1%} | {rival:.1%} | {auto:.1%} | {auto / rival - 1:+.0%} | {inside:.0%} | {inside_last:.0%}"
-        print(f"| {test.name} | {cases} | {figures} |", flush=True)
+        errors = f"{trend:.1%} | {rival:.1%} | {auto:.1%} | {auto / rival - 1:+.0%}"
+        bands = f"{inside:.0%} | {inside_last:.0%}" if arguments.draws else " | "
+        print(f"| {test.name} | {cases} | {errors} | {bands} |", flush=True)
     auto, rival = np.mean(medians[:2], axis=0)
     print(f"\nElectricity, mean of 2007 and 2012: {auto:.1%} against {rival:.1%}, or {auto / rival - 1:+.1%}.")
 

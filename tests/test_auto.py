@@ -104,6 +104,31 @@ def test_simulate_from_tracks_history_and_keeps_the_forecast_growth(tmp_path):
     assert path[N] == pytest.approx(plain[N], rel=0.02)
 
 
+def test_scenarios_on_a_driver_and_on_y(tmp_path):
+    changes = [["Scenario", "Variable", "Change", "From", "To", "Value"]]
+    changes += [["High", "GDP", "multiply", 2025, None, 1.5], ["Cut", "Y", "multiply", 2025, None, 0.9]]
+    results = solved(tmp_path, data(NOISY[:N]), [["Y", "$AUTO", "GDP"]], scenarios=changes)
+    base, paths, later = path_of(results, "Y"), results.to_json()["scenarios"], np.array(YEARS) >= 2025
+    assert paths["High"]["Y"] == pytest.approx(base * 1.5 ** (results.equations[0].coef[0] * later))
+    assert paths["Cut"]["Y"] == pytest.approx(base * 0.9**later)
+    assert results.equations[0].extra["average"]["forecast"][N:] == pytest.approx(base[N:])
+
+
+def test_draws_give_the_stated_spread(tmp_path):
+    results = auto(tmp_path, NOISY[:N], "GDP", settings={"draws": 20_000})
+    band = results.to_json()["bands"]["Y"]
+    widths = np.log(np.array(band["p90"][N:]) / band["p10"][N:])
+    assert widths == pytest.approx(2 * 1.28155 * np.array(results.equations[0].extra["spread"]), rel=0.03)
+
+
+def test_bands_hold_about_eight_outcomes_in_ten(tmp_path):
+    truths = {f"Y_{seed}": EXACT * walk(seed, 0.005, 0.02) for seed in range(10, 160)}
+    rows = series_rows(YEARS, {"GDP": GDP} | {name: truth[:N] for name, truth in truths.items()})
+    bands = solved(tmp_path, rows, [[name, "$AUTO", "GDP"] for name in truths], {"draws": 500}).to_json()["bands"]
+    inside = np.array([(bands[y]["p10"][N:] < own[N:]) & (own[N:] < bands[y]["p90"][N:]) for y, own in truths.items()])
+    assert inside.mean(axis=0) == pytest.approx(0.8, abs=0.1)
+
+
 def test_in_a_loop(tmp_path):
     other = GDP - 0.2 * EXACT
     rows = [["Y", "$AUTO", "GDP"], ["GDP", "=", "OTHER + 0.2*Y"]]
@@ -246,5 +271,5 @@ def test_the_electricity_panel():
     outside("energy/panel_electricity.csv")
     both = auto_accuracy.tests(auto_accuracy.ROOT.parent / "shared")[:2]
     rival = np.mean([auto_accuracy.measure(test, "$DL,$CA")[1] for test in both])
-    _, error, inside, _ = np.mean([auto_accuracy.measure(test, "$AUTO", 0) for test in both], axis=0)
-    assert error < 0.85 * rival
+    _, error, inside, _ = np.mean([auto_accuracy.measure(test, "$AUTO", 300) for test in both], axis=0)
+    assert error < 0.85 * rival and 0.7 <= inside <= 0.9
