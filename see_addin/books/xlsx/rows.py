@@ -45,13 +45,13 @@ class CellWriter:
                 else self._cell(run, letter, tail, value, "")
                 for letter, value in zip(letters, values)
             ]
-        else:
-            cells = [
-                f'<c r="{letter}{tail}><f>{formula}</f><v>{value!r}</v></c>'
-                if formula and type(value) is float and value - value == 0
-                else self._cell(run, letter, tail, value, formula and f"<f>{formula}</f>")
-                for letter, value, formula in zip(letters, values, self._escaped(run), strict=True)
-            ]
+            return "".join(cells).replace(".0</v>", "</v>")  # as Excel does, so that a year is read as 2030
+        cells = [
+            f'<c r="{letter}{tail}><f>{formula}</f><v>{value!r}</v></c>'
+            if formula and type(value) is float and value - value == 0
+            else self._cell(run, letter, tail, value, formula and f"<f>{formula}</f>")
+            for letter, value, formula in zip(letters, values, self._escaped(run), strict=True)
+        ]
         return "".join(cells)
 
     def _escaped(self, run: Run) -> list[str]:
