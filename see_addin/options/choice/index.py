@@ -28,7 +28,7 @@ def binary(spec: Spec) -> Fit:
     link, name = LOGIT if spec.method.code == "LOGIT" else PROBIT, spec.row.y.text
     parameters = [Parameter(term.name, "slope" if term.entry else "const", term.entry) for term in design.terms]
     fixed, observed = fitting.imposed(spec, parameters), np.array([1 - design.y.values, design.y.values])
-    x, weights, totals = _sample(spec, design, outcome, observed, len(parameters) - len(fixed))
+    x, weights, totals = read_sample(spec, design, outcome, observed, len(parameters) - len(fixed))
     refuse_empty_terms(spec, [term for at, term in enumerate(design.terms) if at not in fixed], design.used)
     errors = fitting.errors_wanted(spec, design.used, outcome.is_share)
     with fitting.explained(spec, parameters, np.flatnonzero(design.used)):
@@ -68,7 +68,7 @@ def ordered(spec: Spec) -> Fit:
     parameters += [Parameter(f"cut[{low}|{high}]", "cut") for low, high in zip(labels, labels[1:])]
     fixed = fitting.imposed(spec, parameters)
     observed = np.where(np.isnan(levels), np.nan, np.arange(len(labels))[:, None] == levels)
-    x, weights, totals = _sample(spec, design, outcome, observed, len(parameters) - len(fixed))
+    x, weights, totals = read_sample(spec, design, outcome, observed, len(parameters) - len(fixed))
     refuse_empty_terms(spec, [term for at, term in enumerate(design.terms[1:]) if at not in fixed], design.used)
     errors = fitting.errors_wanted(spec, design.used, shares=False)
     with fitting.explained(spec, parameters, np.flatnonzero(design.used)):
@@ -83,7 +83,7 @@ def ordered(spec: Spec) -> Fit:
     return fit
 
 
-def _sample(
+def read_sample(
     spec: Spec, design: Design, outcome: Outcome, observed: Floats, coefficients: int
 ) -> tuple[Floats, Floats, Floats]:
     """The terms but the constant, the weights, and each outcome's total, none of which may be zero."""
