@@ -1,0 +1,1 @@
+"""Penalised fits, folds and scores, tree ensembles and TasteNet, on plain arrays."""

@@ -1,0 +1,74 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import see_addin
+from see_addin.problems import SeeError
+from tests.learning.samples import economy, rows_of, survey
+from tests.workbooks import solved
+
+
+@pytest.mark.parametrize("code", ["$RF", "$ADA"])
+@pytest.mark.parametrize("y", ["BUY", "USE"])
+def test_trees_learn_and_importances_find_the_drivers(code, y):
+    frame = survey()
+    frame["A"] = 1e12 + 1e3 * frame.A  # beyond single precision
+    fit = see_addin.fit(frame, y, f"{code} $CV(2)", ["NOISE", "A", "B"])
+    assert (fit.stats["cv_logloss"] or fit.stats["cv_rmse"]) < 0.8 * fit.extra["cv"]["guess_loss"]
+    noise, a, b = fit.extra["importances"].values()
+    assert a > b > 2 * abs(noise)
+
+
+def test_labels_get_probabilities_and_blank_ys_get_predictions(tmp_path):
+    frame = survey(150)
+    frame["FUEL"] = truth = np.array(["gas", "oil", "wood"], object)[np.digitize(frame.A, [-0.5, 0.5])]
+    frame["CODE"] = np.digitize(frame.A, [-0.5, 0.5]) + 1.0
+    frame["AREA"] = np.array(["north", "south", "east"])[frame.PART % 3]
+    frame.loc[120:, ["FUEL", "CODE"]] = np.nan
+    frame.loc[149, "A"] = np.nan
+    model = [("FUEL", "$RF", "A", "AREA"), ("CODE", "$ADA(classes)", "A")]
+    table = solved(tmp_path, rows_of(frame), model).simulation
+    for name, labels in (("FUEL", ["gas", "oil", "wood"]), ("CODE", [1, 2, 3])):
+        chances = table[[f"P({name}={label})" for label in labels]].to_numpy()
+        assert chances[:149].sum(axis=1) == pytest.approx(1) and chances[:149].min() > 0
+        assert np.isnan(chances[149]).all() and pd.isna(table[f"{name} predicted"][149])
+        assert (chances[120:149].argmax(axis=1) == np.digitize(frame.A[120:149], [-0.5, 0.5])).mean() > 0.9
+    assert set(table["FUEL predicted"][:149]) == set(truth[:120])
+
+
+@pytest.mark.parametrize("options", ["$RF $TUNE(8)", "$ADA $TUNE(8)", "$LASSO $LOGIT", "$TASTENET(V1, V2, V3, V4)"])
+def test_on_pure_noise_a_tuned_model_scores_at_chance(options, capfd):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(400, 8))).add_prefix("V")
+    x = list(frame.columns)[: 1 if "TASTE" in options else None]
+    frame["Y"] = random.permutation(400) % 2
+    stats = see_addin.fit(frame, "Y", f"{options} $CV(2)", x).stats
+    assert np.log(2) - 0.01 < stats["cv_logloss"] < np.log(2) + 0.04
+    assert stats["cv_accuracy"] == pytest.approx(0.5, abs=0.075)  # three standard errors
+    assert capfd.readouterr() == ("", "")
+
+
+def test_tuning_finds_the_depth_that_an_interaction_needs():
+    frame = survey()
+    frame["BOTH"] = (frame.A * frame.B > 0) * 1.0
+    assert see_addin.fit(frame, "BOTH", "$ADA $TUNE(8)", ["A", "B"]).extra["settings"]["depth of a tree"] > 1
+
+
+@pytest.mark.parametrize(
+    ("frame", "y", "options", "x", "message"),
+    [
+        (economy(), "ELEC", "$RF", "GDP", "cannot follow a trend past their data"),
+        (economy(), "ELEC", "$ADA $TRY", "GDP", "cannot follow a trend past their data"),
+        (survey(), "BUY", "$RF", "BUY", "is Y itself"),
+        (survey(), "BUY", "$RF", [], "no X"),
+        (survey(), "BUY", "$RF(500)", "A", "no argument but classes"),
+        (survey(), "BUY", "$RF $TUNE(0)", "A", "whole number from 1"),
+        (survey(), "BUY", "$RF $WHERE(BUY=1)", "A", "has 1 value"),
+        (survey(), "USE", "$TUNE", "A", r"goes with \$RF, \$ADA"),
+        (survey(5), "USE", "$RF", "A", "too few cases"),
+        (survey(), "PART<2", "$ADA", "0*A", "cannot start"),
+    ],
+)
+def test_errors(frame, y, options, x, message):
+    with pytest.raises(SeeError, match=message):
+        see_addin.fit(frame, y, options, x)
