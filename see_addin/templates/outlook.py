@@ -41,11 +41,10 @@ MODEL = [
     ("Electricity demand, TWh", "ELEC", "=", "ELEC_IND + ELEC_SER + ELEC_RES + ELEC_ROAD"),
     ("Losses and own use", "LOSS", "$IP"),
     ("Generation, TWh", "GEN", "=", "ELEC / (1 - LOSS)"),
-    ("Hydro, solar and wind", "RE_SHARE", "$IP"),
-    ("Coal's part of the rest", "COAL_SHARE", "$IP"),
-    ("Renewable generation, TWh", "GEN_RE", "=", "GEN * RE_SHARE"),
-    ("Coal generation, TWh", "GEN_COAL", "=", "(GEN - GEN_RE) * COAL_SHARE"),
-    ("Gas generation, TWh", "GEN_GAS", "=", "GEN - GEN_RE - GEN_COAL"),
+    ("Cost of coal power", "COST_COAL", "$HOLD"),
+    ("Cost of gas power", "COST_GAS", "$HOLD"),
+    ("Cost of renewable power", "COST_RENEW", "$TG(-2%)"),
+    ("Shares of generation, which add up to 1", "COAL, GAS, RENEW", "$MNL, $CA", "LN(COST_{})"),
     "Capacity",
     ("Load factor", "LOAD_FACTOR", "$HOLD"),
     ("Peak load, MW", "PEAK", "=", "GEN * 1000000 / 8760 / LOAD_FACTOR"),
@@ -60,27 +59,27 @@ MODEL = [
     "Fuel, imports and CO2",
     ("Efficiency of coal plants", "EFF_COAL", "$IP"),
     ("Efficiency of gas plants", "EFF_GAS", "$IP"),
-    ("Coal input, Mtoe, at 0.086 Mtoe/TWh", "COAL", "=", "GEN_COAL * 0.086 / EFF_COAL"),
-    ("Gas input, Mtoe", "GAS", "=", "GEN_GAS * 0.086 / EFF_GAS"),
+    ("Coal input, Mtoe, at 0.086 Mtoe/TWh", "COAL_INPUT", "=", "GEN * COAL * 0.086 / EFF_COAL"),
+    ("Gas input, Mtoe", "GAS_INPUT", "=", "GEN * GAS * 0.086 / EFF_GAS"),
     ("Oil demand, Mtoe", "OIL", "=", "OIL_ROAD + OIL_OTHER"),
     ("Coal production", "COAL_PROD", "$HOLD"),
     ("Gas production", "GAS_PROD", "$TG(-2%)"),
-    ("Fuel imports, Mtoe", "IMPORTS", "=", "MAX(0, COAL - COAL_PROD) + MAX(0, GAS - GAS_PROD) + OIL"),
-    ("Imported share of fuel", "DEPENDENCE", "=", "IMPORTS / (COAL + GAS + OIL)"),
-    ("CO2 from fuel, Mt", "CO2", "=", "3.96 * COAL + 2.35 * GAS + 3.07 * OIL"),
+    ("Fuel imports, Mtoe", "IMPORTS", "=", "MAX(0, COAL_INPUT - COAL_PROD) + MAX(0, GAS_INPUT - GAS_PROD) + OIL"),
+    ("Imported share of fuel", "DEPENDENCE", "=", "IMPORTS / (COAL_INPUT + GAS_INPUT + OIL)"),
+    ("CO2, Mt, at the IPCC's default factors", "CO2", "=", "3.96 * COAL_INPUT + 2.35 * GAS_INPUT + 3.07 * OIL"),
 ]
 SCENARIOS: list[tuple[Value, ...]] = [
     ("High growth", "GDP", "grow", 2025.0, 2050.0, 0.05),
     ("Policy", "ELEC_IND", "multiply", 2030.0, None, 0.9, None, None, "Efficiency standards for motors"),
     ("Policy", "AC_KWH", "grow", 2026.0, 2040.0, -0.025, None, None, "Labels for air conditioners"),
     ("Policy", "EV_SHARE", "reach", 2026.0, 2050.0, 0.7, None, None, "Electric vehicles"),
-    ("Policy", "COAL_SHARE", "reach", 2026.0, 2050.0, 0.3, None, None, "Gas in place of coal"),
-    ("Target", "CO2", "target ratio", 2026.0, 2040.0, 0.8, "RE_SHARE", "Policy")
+    ("Policy", "COST_COAL", "reach", 2026.0, 2040.0, 85.0, None, None, "A tax on coal"),
+    ("Target", "CO2", "target ratio", 2026.0, 2040.0, 0.8, "RENEW", "Policy")
     + ("How much more renewable power cuts the policy case's CO2 by a fifth in 2040?",),
 ]
 SETTINGS: dict[str, Value] = {
     "last actual": float(LAST_ACTUAL),
-    "summary variables": "ELEC, ELEC_IND, PEAK, PLANTS, RE_SHARE, IMPORTS, CO2",
+    "summary variables": "ELEC, ELEC_IND, PEAK, PLANTS, RENEW, IMPORTS, CO2",
     "summary years": "2010, 2030, 2040, 2050",
     "backtest": 4.0,
     "draws": 1000.0,
@@ -111,6 +110,8 @@ def _history() -> dict[str, list[float]]:
     pop = [38 * math.exp(0.018 * step - 0.00013 * step**2) for step in range(len(YEARS))]
     price = noisy([11 + 1.5 * math.sin(step / 2.5) for step in range(len(YEARS))], 0.03)
     income = [value / people for value, people in zip(gdp, pop)]
+    costs = {"COAL": noisy(line(58, 62), 0.06), "GAS": noisy(line(62, 80), 0.08), "RENEW": noisy(line(120, 85), 0.03)}
+    weights = {source: noisy([cost**-1.6 for cost in own], 0.03) for source, own in costs.items()}
     return {
         "GDP": gdp,
         "POP": pop,
@@ -127,8 +128,8 @@ def _history() -> dict[str, list[float]]:
         "EV_SHARE": [0.002 * max(year - 2019, 0) for year in YEARS],
         "LITRES": noisy(line(11.5, 9.2), 0.008),
         "LOSS": noisy(line(0.17, 0.11), 0.02),
-        "RE_SHARE": noisy(line(0.2, 0.24), 0.05),
-        "COAL_SHARE": noisy(line(0.5, 0.66), 0.02),
+        **{f"COST_{source}": cost for source, cost in costs.items()},
+        **{source: [w / sum(all_) for w, *all_ in zip(own, *weights.values())] for source, own in weights.items()},
         "LOAD_FACTOR": noisy(line(0.66, 0.7), 0.008),
         "RESERVE": line(0.2, 0.2),
         "PLANT_MW": line(600, 600),
@@ -162,14 +163,17 @@ _ROWS: list[tuple[str, str, str, dict[int, float]] | str] = [
     ("Fuel use", "litres/100 km", "LITRES", {}),
     "Power",
     ("Losses and own use", "share", "LOSS", {2040: 0.08}),
-    ("Hydro, solar and wind in generation", "share", "RE_SHARE", {2035: 0.3, 2050: 0.38}),
-    ("Coal in the rest of generation", "share", "COAL_SHARE", {2050: 0.55}),
+    ("Cost of coal power", "USD/MWh", "COST_COAL", {}),
+    ("Cost of gas power", "USD/MWh", "COST_GAS", {}),
+    ("Cost of renewable power", "USD/MWh", "COST_RENEW", {}),
+    ("Coal in generation", "share", "COAL", {}),
+    ("Gas in generation", "share", "GAS", {}),
+    ("Renewables in generation", "share", "RENEW", {}),
     ("Load factor", "share", "LOAD_FACTOR", {}),
     ("Reserve margin required", "share of peak", "RESERVE", {}),
     ("Size of a new plant", "firm MW", "PLANT_MW", {}),
     ("Retirements", "MW", "RETIRED", {2035: 300.0, 2050: 600.0}),
     ("Firm capacity", "MW", "CAPACITY", {FIRST: 7500.0}),
-    ("New plants after 2024, in all", "plants", "PLANTS", {}),
     "Fuel",
     ("Efficiency of coal plants", "share", "EFF_COAL", {2050: 0.41}),
     ("Efficiency of gas plants", "share", "EFF_GAS", {2050: 0.56}),
@@ -185,6 +189,8 @@ def sheets() -> list[SheetChange]:
         values = dict(zip(YEARS, history.get(code, ()))) | typed
         return DataRow(description, unit, code, {float(year): float(f"{value:.4g}") for year, value in values.items()})
 
+    coal, gas = ([round(share, 4) for share in history[source]] for source in ("COAL", "GAS"))
+    history |= {"COAL": coal, "GAS": gas, "RENEW": [1 - one - other for one, other in zip(coal, gas)]}
     rows = [entry if isinstance(entry, str) else row(*entry) for entry in _ROWS]
     periods = blank_axis(str(FIRST), "2050").headers
     return [

@@ -154,7 +154,7 @@ class Draft:
         def to_copy(leaf: Node) -> Node:
             if isinstance(leaf, Interpolated) and leaf.variable.key in copies:
                 return replace(leaf, variable=copies[leaf.variable.key])
-            if isinstance(leaf, Variable) and leaf.lag and leaf.key in copies:
+            if isinstance(leaf, Variable) and leaf.key in copies and (leaf.lag or len(copies) > 1):
                 return lagged(copies[leaf.key], leaf.lag)
             return leaf
 

@@ -27,7 +27,7 @@ from see_addin.sheets.page import (
     numeric,
 )
 
-BAND_LABELS = {"p10": "10th percentile", "p50": "Median", "p90": "90th percentile"}
+BAND_LABELS = {"p10": "Base run, 10th percentile", "p50": "Base run, median", "p90": "Base run, 90th percentile"}
 _GROWTH, _DIFFERENCE = numeric("0.0%"), numeric("+0.0%;-0.0%;0.0%")
 _MISSED = Style(bold=True, color="C00000")
 
@@ -64,7 +64,7 @@ def summary_page(title: str, analysis: Analysis, sheets: list[Sheet]) -> Page:
             spread = [Path(BAND_LABELS[name], band[system.index[key]]) for name, band in zip(PERCENTILES, bands.values)]
         heading = f"{variable.description} ({variable.name})" if variable.description else variable.name
         page.put(row, 0, [heading], HEADING._replace(size=12))
-        row = _Milestones(page, base, highlights.periods, paths[0]).write(row + 1, variable.unit, paths, spread)
+        row = _Milestones(page, base, highlights.periods, paths).write(row + 1, variable.unit, spread)
         charts.add(row + 1, key, variable, paths, spread)
         row += CHART_ROWS + 2
     width = max(charts.write(row + 1), 2 * len(highlights.periods) + 1)
@@ -96,14 +96,20 @@ def _targets(page: Page, analysis: Analysis, row: int) -> int:
 class _Milestones:
     """Levels on the left and, on the right, what happens on the way to each: growth, or a difference in per cent."""
 
-    def __init__(self, page: Page, base: Projection, periods: list[int], path: Path) -> None:
+    def __init__(self, page: Page, base: Projection, periods: list[int], paths: list[Path]) -> None:
         self.page, self.axis, self.last = page, base.axis, base.system.last_actual
-        self.periods, self.right = periods, len(periods) + 1  # the first column on the right is a gap
-        self.number_format = format_for(np.nanmedian(np.abs(path.values)) or np.nanmax(np.abs(path.values)))
+        self.paths, self.periods, self.right = (
+            paths,
+            periods,
+            len(periods) + 1,
+        )  # the first column on the right is a gap
+        sizes = np.sort(np.abs(np.nan_to_num([path.values[periods] for path in paths])), axis=None)
+        sizes = sizes[sizes > 0]
+        self.number_format = format_for(sizes[len(sizes) // 2]) if (sizes % 1).any() else "#,##0"
 
-    def write(self, row: int, unit: str, paths: list[Path], spread: list[Path]) -> int:
+    def write(self, row: int, unit: str, spread: list[Path]) -> int:
         """Returns the row below the table."""
-        page, periods, axis = self.page, self.periods, self.axis
+        page, paths, periods, axis = self.page, self.paths, self.periods, self.axis
         labels = [axis.headers[period] for period in periods]
         page.put(row, 0, [unit or "Level"], HEADER)
         page.put(row, 1, labels, HEADER_RIGHT)
@@ -130,18 +136,17 @@ class _Milestones:
 
     def _levels(self, row: int, path: Path) -> None:
         values, style = path.values.tolist(), numeric(self.number_format, "000000" if path.link else GREY)
+        seasons, per_year = self.axis.seasons, self.axis.per_year
         self.page.put(row, 0, [path.label], PLAIN if path.link else NOTE)
         for column, period in enumerate(self.periods, 1):
             if values[period] == values[period] and (path.link or period > self.last):
                 self.page.put(row, column, [values[period]], style, path.link and [path.link(period)])
         for column, (first, end) in enumerate(zip(self.periods, self.periods[1:]) if path.link else (), 1):
-            if values[first] * values[end] > 0 and (end - first) % self.axis.seasons == 0:
-                per_year = self.axis.per_year if self.axis.frequency != "daily" or end - first >= 90 else 0
+            if values[first] * values[end] > 0 and (end - first) % seasons == 0 and (end - first) * 4 >= per_year:
+                rate = (values[end] / values[first]) ** (per_year / (end - first)) - 1
                 ratio = f"{address(row, column + 1)}/{address(row, column)}"
                 formula = f'IFERROR(({ratio})^({per_year:g}/{end - first})-1,"")'
-                if per_year:
-                    rate = (values[end] / values[first]) ** (per_year / (end - first)) - 1
-                    self.page.put(row, self.right + column, [rate], _GROWTH, [formula])
+                self.page.put(row, self.right + column, [rate], _GROWTH, [formula])
 
     def _differences(self, row: int, path: Path, own_row: int, base: Path, base_row: int) -> None:
         self.page.put(row, 0, [path.label])

@@ -61,14 +61,18 @@ class Charts:
                 actual = Path("Actual", known)
         history = (actual.within(0, system.last_actual), _ACTUAL)
         colors = [SERIES_COLORS[0], *(color for color, _ in zip(cycle(SERIES_COLORS[1:]), paths))]
-        ahead = [(path.within(start, end), Line(color, dashed=True)) for path, color in zip(paths, colors)]
+        ahead = []
+        for number, (path, color) in enumerate(zip(paths, colors)):
+            # A line that a later one covers is drawn wider, so that both show.
+            covered = any(np.allclose(path.values, other.values, equal_nan=True) for other in paths[number + 1 :])
+            ahead.append((path.within(start, end), Line(color, dashed=True, width=3.5 if covered else 2.0)))
         ahead = ahead if start < end - 1 else []
         name = variable.description if 0 < len(variable.description) <= 45 else variable.name
         charts = [(name, variable.unit, [history, *ahead])]
         if spread:
             band = [(path.within(start, end), _BAND) for path in (spread[0], spread[-1])]
             charts.append(
-                (f"{variable.name}: 80% of draws lie in the band", variable.unit, [history, *ahead[:1], *band])
+                (f"{variable.name}: 80% band, given the assumptions", variable.unit, [history, *ahead[:1], *band])
             )
         equation = self.equations.get(key)
         if equation and (fit := equation.fit) and fit.observed is not None and fit.fitted is not None:
