@@ -227,3 +227,21 @@ def test_the_template(tmp_path):
     assert table_of(rows, "Hausman-McFadden test of IIA")["air"][0] == pytest.approx(33.33668, abs=1e-3)
     (nest,) = table_of(rows, "Nests").values()
     assert [nest[0], nest[2]] == pytest.approx([0.51708, (nest[0] - 1) / nest[1]], rel=1e-4)
+
+
+def test_a_refit_on_some_cases_gives_probabilities_for_all(travel, tmp_path):
+    results = run_frame(tmp_path, travel, ("choice", f"$MNL {LONG} $NC", "gc"))
+    refit = results.analysis.estimation.equations[0].spec.restricted(np.arange(840) < 400).fit()
+    assert np.flatnonzero(refit.used).tolist() == list(range(0, 400, 4))
+    assert refit.coef == pytest.approx(see_addin.fit(travel[:400], "choice", f"$MNL {LONG} $NC", ["gc"]).coef)
+    weights = np.exp(refit.coef * travel.gc.to_numpy().reshape(-1, 4))
+    assert_allclose(refit.classes.probabilities[:, ::4], weights.T / weights.sum(axis=1))
+
+
+def test_shares_across_markets_are_weighted_choices(travel, tmp_path):
+    counts = pd.crosstab(travel.hinc[travel.choice == 1], travel["mode"])[["air", "train", "bus", "car"]]
+    frame = counts.assign(trips=counts.sum(axis=1)).reset_index()
+    results = run_frame(tmp_path, frame, ("air, train, bus, car", "$MNL $TOTAL(trips) $WEIGHT(trips)", "hinc"))
+    expected = see_addin.fit(travel, "choice", "$MNL $ID(individual) $ALT(mode)", ["hinc"])
+    assert results.equations[0].coef == pytest.approx(expected.coef)
+    assert path_of(results, "air predicted").sum() == pytest.approx(58)

@@ -131,3 +131,29 @@ def test_formulas_are_live(tmp_path):
     (copy,) = recalculated(path, lambda book: book["data"].cell(6, 29, 5))
     found = {row[2]: row[3:29] for row in sheet_rows(copy, "simulation")}
     assert_allclose([found[name] for name in [*FUELS, "EV"]], parts_of(expected, [*FUELS, "EV"]), rtol=1e-9)
+
+
+def test_scenarios_move_the_shares_and_keep_their_total(tmp_path):
+    series = market()
+    series["OIL"] = np.zeros(26)
+    scenarios = [
+        ["Scenario", "Variable", "Change", "From", "To", "Value"],
+        ["Tax", "P_COAL", "multiply", 2020, None, 2],
+        ["Oil", "OIL", "set", 2022, None, 10],
+    ]
+    results = solved(tmp_path, sheet(series), [("OIL, COAL, GAS, WIND", *with_options("$CA")[1:])], scenarios=scenarios)
+    tax, oil = (
+        np.array([paths[name] for name in ["OIL", *FUELS]]) for paths in results.to_json()["scenarios"].values()
+    )
+    assert_allclose([tax.sum(axis=0), oil.sum(axis=0)], [series["GEN"]] * 2)
+    assert_allclose((tax[1] / tax[2])[HISTORY:], (series["COAL"] / series["GAS"])[HISTORY:] * 2**-1.5, rtol=1e-6)
+    assert_allclose([oil[0, -1], oil[1, -1] / oil[2, -1]], [10, series["COAL"][-1] / series["GAS"][-1]], rtol=1e-6)
+
+
+def test_bands_and_backtest(tmp_path):
+    series = market(0.1)
+    results = solved(tmp_path, sheet(series), [with_options("$CA")], {"draws": 300, "backtest": 4})
+    for fuel in FUELS:
+        low, high = (results.to_json()["bands"][fuel][key][-1] for key in ("p10", "p90"))
+        assert 0 < low < path_of(results, fuel)[-1] < high < series["GEN"][-1]
+        assert 1.05 < high / low < 2

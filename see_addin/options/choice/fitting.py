@@ -1,6 +1,7 @@
 """What every choice model does around its likelihood: imposed values, errors, failures and the summary."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,6 +24,9 @@ from see_addin.options.diagnostics import check_terms
 from see_addin.options.results import Fit
 from see_addin.options.spec import Spec
 from see_addin.problems import SeeError, count, did_you_mean, listing
+
+FEW_SHARES = 15
+_ENCLOSED, _LOOSE = re.compile(r"\([^()]*\)|\[[^]]*]"), re.compile("[-+<>=]")
 
 
 class Parameter(NamedTuple):
@@ -137,8 +141,10 @@ def _wording(spec: Spec, failure: failures.FitFailure, blamed: list[Parameter], 
             return f"One person of $PANEL has different weights or clusters, in {where}.", "Give each person one."
         case failures.TooFewClusters():
             return "Robust errors need at least two cases or clusters.", ""
-    remedy = "Change the nests, or impose it with $FIX." if lambdas else "Look for extreme values, or drop terms."
-    return f"The fit did not converge: the likelihood has no clear maximum in {names or 'its terms'}.", remedy
+    cause = f"The fit did not converge: the likelihood has no clear maximum in {names or 'its terms'}."
+    if lambdas:
+        return f"{cause} λ runs off towards zero or infinity.", "Change the nests, or impose λ with $FIX."
+    return cause, "Look for extreme values, or drop terms."
 
 
 @dataclass
@@ -196,8 +202,11 @@ class Fitted:
         fit.stats = {"n": estimate.n, "loglik": loglik, "loglik_null": null}
         if estimate.n > size:
             fit.stats["df"] = estimate.n - size
+        if self.shares and 0 < size and estimate.n < FEW_SHARES:
+            fit.remarks.append(f"With {count(int(estimate.n), 'observation')}, robust errors tend to be too small.")
         if null < 0:
             fit.stats["pseudo_r2"] = 1 - loglik / null
+            fit.remarks.append(f"Pseudo R² {1 - loglik / null:.4f}.")
         else:
             fit.remarks.append("No pseudo R²: every case has the same outcome.")
         if not self.shares:
@@ -216,7 +225,7 @@ class Fitted:
             if name == "const" and self.parameters[at].kind == "const":
                 parts.append(text)
             elif self.parameters[at].kind in ("const", "slope"):
-                parts.append(f"{text}*({name})" if set(name) & set("+-<>=") and name[-1] != "]" else f"{text}*{name}")
+                parts.append(f"{text}*({name})" if _LOOSE.search(_ENCLOSED.sub("", name)) else f"{text}*{name}")
         joined = "".join(f" - {part[1:]}" if part[0] == "-" else f" + {part}" for part in parts[1:])
         return parts[0] + joined if parts else "0"
 

@@ -20,20 +20,16 @@ Z_95 = 1.959963984540054
 #: Tables with a row and a column for each outcome stop at this many.
 MOST_OUTCOMES = 30
 
+#: Key: header and number format.
 _STATISTICS = {
-    "n": "Observations",
-    "loglik": "Log-likelihood",
-    "loglik_null": "Log-likelihood, constants only",
-    "pseudo_r2": "McFadden's pseudo R²",
-    "aic": "AIC",
-    "bic": "BIC",
-    "lr": "Likelihood-ratio χ²",
-    "lr_df": "  degrees of freedom",
-    "lr_p": "  p-value",
-    "wald": "Wald χ², all slopes zero",
-    "wald_df": "  degrees of freedom",
-    "wald_p": "  p-value",
-    "accuracy": "Share predicted right",
+    "n": ("Observations", "#,##0"),
+    "loglik": ("Log-likelihood", "#,##0.0000"),
+    "loglik_null": ("Constants only", "#,##0.0000"),
+    "pseudo_r2": ("McFadden's R²", "0.0000"),
+    "aic": ("AIC", "#,##0.00"),
+    "bic": ("BIC", "#,##0.00"),
+    "accuracy": ("Predicted right", "0.0%"),
+    "share_rmse": ("RMSE of shares", "0.0000"),
 }
 
 
@@ -67,8 +63,12 @@ def add_common_reports(fitted: Fitted, fit: Fit, weights: Floats, odds: bool) ->
     """``fit`` has its classes; ``weights`` are the sample's. ``odds`` says that exp(b) is an odds ratio."""
     assert fit.classes
     observed, probabilities = fit.classes.observed[:, fit.used], fit.classes.probabilities[:, fit.used]
-    fit.reports.append(lambda: [_coefficients(fitted, fit, odds), _statistics(fitted, fit)])
-    if not fitted.shares:
+    fit.reports.append(lambda: [_coefficients(fitted, fit, odds), *_statistics(fitted, fit)])
+    if fitted.shares:
+        rmse = math.sqrt(np.average(((observed - probabilities) ** 2).mean(axis=0), weights=weights))
+        fit.stats["share_rmse"] = rmse
+        fit.remarks.append(f"Fitted shares miss by {100 * rmse:.2f} points (RMSE).")
+    else:
         table = hits(observed, probabilities, weights)
         fit.stats["accuracy"] = float(np.trace(table) / table.sum())
         fit.reports.append(partial(_hits, fit.classes.labels, table, probabilities @ weights))
@@ -99,14 +99,14 @@ def _errors_note(fitted: Fitted, fit: Fit) -> str:
     return "Errors come from the Hessian."
 
 
-def _statistics(fitted: Fitted, fit: Fit) -> Report:
-    shown = {key: int(value) if key.endswith("_df") else value for key, value in fit.stats.items()}
-    rows = [[label, shown[key]] for key, label in _STATISTICS.items() if key in shown]
+def _statistics(fitted: Fitted, fit: Fit) -> list[Report]:
+    headers, formats, values = zip(*((*look, fit.stats[key]) for key, look in _STATISTICS.items() if key in fit.stats))
+    note = "For shares this is a quasi-likelihood, whose R² is low even where the fit is close." * fitted.shares
     against = "equal chances" if fitted.spec.has("NC") else "constants only"
-    note = f"The likelihood ratio is against {against}." * ("lr" in shown)
-    if fitted.shares:
-        note = "For shares this is a quasi-likelihood: its pseudo R² is low even where the fit is close."
-    return Report("Statistics", ["", "Value"], rows, ["General"], note)
+    tests = {f"Likelihood ratio, {against}": fitted.likelihood_ratio, "Wald, all slopes zero": fitted.wald}
+    rows: list[list[Value]] = [[name, test.statistic, test.df, test.p] for name, test in tests.items() if test]
+    tested_whole = Report("Tests", ["", "χ²", "Degrees of freedom", "p-value"], rows, ["#,##0.00", "0", "0.0000"])
+    return [Report("Statistics", ["", *headers], [["Value", *values]], formats, note), *[tested_whole] * bool(rows)]
 
 
 def _hits(labels: Sequence[str], table: Floats, expected: Floats) -> list[Report]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from see_addin.cells import Value
-from see_addin.expressions.tree import Number, is_call
+from see_addin.expressions.tree import Number, is_call, variables
 from see_addin.numerics.choice import effects
 from see_addin.numerics.choice.arrays import Floats
 from see_addin.numerics.choice.iia import hausman_mcfadden
@@ -40,6 +40,11 @@ class SeveralReports:
         terms, entries = self.choices.terms, self.choices.spec.row.x
         typed = [at for entry in entries for at, term in enumerate(terms) if term.entry == entry]
         return typed if len(self._names) <= reports.MOST_OUTCOMES else []
+
+    @property
+    def _elastic(self) -> list[int]:
+        """A trend or a period's dummy has no size to take a per cent of."""
+        return [at for at in self._terms if any(map(variables, self.choices.terms[at].nodes))]
 
     def _is_attribute(self, term: int) -> bool:
         return term < len(self.choices.design.attributes)
@@ -101,7 +106,9 @@ class SeveralReports:
         }
 
     def elasticities_json(self) -> dict[str, Any]:
-        return {self.choices.terms[at].name: self._by_alternative(at, self._elasticities[0][at]) for at in self._terms}
+        return {
+            self.choices.terms[at].name: self._by_alternative(at, self._elasticities[0][at]) for at in self._elastic
+        }
 
     def tables(self) -> list[Report]:
         return [
@@ -125,7 +132,7 @@ class SeveralReports:
         return [Report("Nests", headers, rows, ["0.0000", "0.0000", "0.00", "0.0000"], note)] if rows else []
 
     def _elasticity_tables(self) -> list[Report]:
-        places = [(term, changed) for term in self._terms for changed in self._changed(term)]
+        places = [(term, changed) for term in self._elastic for changed in self._changed(term)]
         if not places:
             return []
         note = "Per cent change in the column's probability for 1% more of the row's term; for LN(x), 1% more of x."
