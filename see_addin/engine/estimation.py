@@ -54,7 +54,8 @@ def estimate(model: Model, problems: Problems, checking: bool = False, last_actu
         if equation.spec and not _waits(equation, lost):
             equation.spec.checking = checking
             fit_equation(equation, problems)
-    _finish_together(equations)
+    if last_actual is None:  # a backtest wants only the rules
+        _finish_together(equations)
     return Estimation(model, equations, frames)
 
 
