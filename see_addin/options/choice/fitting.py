@@ -202,7 +202,7 @@ class Fitted:
         fit.stats = {"n": estimate.n, "loglik": loglik, "loglik_null": null}
         if estimate.n > size:
             fit.stats["df"] = estimate.n - size
-        if self.shares and 0 < size and estimate.n < FEW_SHARES:
+        if self.shares and size > 0 and estimate.n < FEW_SHARES:
             fit.remarks.append(f"With {count(int(estimate.n), 'observation')}, robust errors tend to be too small.")
         if null < 0:
             fit.stats["pseudo_r2"] = 1 - loglik / null
