@@ -2,18 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from see_addin.cells import key_of
 from see_addin.engine.equations import Equation
 from see_addin.engine.estimation import Estimation, estimate, fit_equation
-from see_addin.expressions.evaluate import evaluate
-from see_addin.expressions.functions import Array
-from see_addin.options import sample
-from see_addin.options.design import fixed_values
+from see_addin.options.idle import without_idle_terms
 from see_addin.options.results import Rule
 from see_addin.options.spec import Spec
-from see_addin.problems import Problems, SeeError, count, listing
+from see_addin.problems import Problems, count, listing
 
 
 def refit(estimation: Estimation, wanted: list[Equation], held: range, problems: Problems) -> list[list[Rule]]:
@@ -36,7 +30,7 @@ def _mend(equation: Equation, held: range, problems: Problems) -> None:
     for attempt in [spec, _moved_back(spec, len(held))] if spec.has("SAMPLE") else [spec]:
         causes = Problems()
         with causes.at(None):
-            equation.spec = _without_constants(attempt)
+            equation.spec = without_idle_terms(attempt)
             fit_equation(equation, causes)
         if equation.fit and equation.spec:
             dropped = [entry.text for entry in row.x if entry not in equation.spec.row.x]
@@ -59,32 +53,3 @@ def _moved_back(spec: Spec, periods: int) -> Spec:
     spans = [(min(first, axis.size), min(last, axis.size)) for first, last in map(axis.span, spec.arguments["SAMPLE"])]
     moved = ["..".join(axis.label(max(end - periods, 0)) for end in span) for span in spans]
     return replace(spec, arguments=spec.arguments | {"SAMPLE": moved})
-
-
-def _without_constants(spec: Spec) -> Spec:
-    """The row without those terms and instruments that keep one value throughout its sample."""
-    columns = {entry.text: _values(spec, entry.text) for entry in spec.row.x}
-    known = [values for values in (_values(spec, spec.row.y.text), *columns.values()) if values is not None]
-    used = sample.wanted(spec) & ~np.isnan(sum(known, np.zeros(spec.frame.size)))
-
-    def is_idle(values: Array | None) -> bool:
-        if values is None or used.sum() < 2:
-            return False
-        return not values[used].any() or (not spec.has("NC") and np.ptp(values[used]) == 0)
-
-    imposed = fixed_values(spec)
-    idle = [entry for entry in spec.row.x if entry not in imposed and is_idle(columns[entry.text])]
-    headers = {key_of(entry.header) for entry in idle}
-    arguments = {code: texts for code, texts in spec.arguments.items() if code != "EXPECT"}
-    if spec.has("IV"):
-        kept = [text for text in arguments["IV"] if key_of(text) not in headers and not is_idle(_values(spec, text))]
-        arguments["IV"] = kept
-    return replace(spec, row=replace(spec.row, x=[e for e in spec.row.x if e not in idle]), arguments=arguments)
-
-
-def _values(spec: Spec, text: str) -> Array | None:
-    """None for what is not one column of numbers, such as a category or a list of shares."""
-    try:
-        return evaluate(spec.parse(text), spec.frame)
-    except SeeError:
-        return None

@@ -1,25 +1,21 @@
 """A row's predictions for a fold, from a fit of the same row that never saw it."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from see_addin.cells import key_of
 from see_addin.expressions.evaluate import Mask, evaluate, present
-from see_addin.expressions.tree import Category, variables
+from see_addin.expressions.tree import variables
 from see_addin.numerics.choice.arrays import Floats
 from see_addin.numerics.learning.folds import Fold
 from see_addin.numerics.learning.scores import Truth
 from see_addin.options import sample
+from see_addin.options.idle import without_idle_terms
 from see_addin.options.learning.splitting import Cases
 from see_addin.options.results import Fit
 from see_addin.options.spec import Spec
-from see_addin.problems import Problems, SeeError
+from see_addin.problems import Problems
 from see_addin.tables.frame import Frame
-
-#: Codes whose arguments name terms, which therefore stay in every fold.
-_NAMING = ("FIX", "MIXED", "NEG", "POS")
 
 
 def cases_of(spec: Spec, fit: Fit) -> Cases:
@@ -50,7 +46,7 @@ def predict_fold(spec: Spec, whole: Fit, cases: Cases, fold: Fold) -> Floats:
     if whole.rules:
         columns = {key: np.where(within, values, np.nan) for key, values in frame.columns.items()}
         seen = replace(frame, last=int(within.sum()) - 1, columns=columns)
-    fit = _without_idle_terms(replace(spec, frame=seen).restricted(within)).fit()
+    fit = without_idle_terms(replace(spec, frame=seen).restricted(within)).fit()
     if fit.classes and whole.classes:
         found = dict(zip(fit.classes.labels, fit.classes.probabilities[:, cases.first_rows]))
         predicted = np.array([found.get(label, np.zeros(cases.size)) for label in whole.classes.labels])
@@ -60,42 +56,6 @@ def predict_fold(spec: Spec, whole: Fit, cases: Cases, fold: Fold) -> Floats:
         test = cases.rows(fold.test)
         predicted[:, fold.test] = _outcomes(spec, whole, _forecast(fit, frame, test))[:, test]
     return predicted
-
-
-def _without_idle_terms(spec: Spec) -> Spec:
-    """A term that never varies in the training cases, such as a later year's dummy, can have no coefficient there."""
-    chosen, idle = sample.wanted(spec), []
-    with suppress(SeeError):
-        chosen = chosen & present(spec.frame.levels(spec.left))
-    columns = {}
-    for entry in spec.row.x:
-        with suppress(SeeError):  # a term such as {}_COST is its method's to read
-            node = spec.parse(entry.text.removeprefix("="))
-            columns[entry] = spec.frame.levels(node.of if isinstance(node, Category) else node)
-            chosen = chosen & present(columns[entry])
-    named = {_bare(text) for code in _NAMING for typed in spec.arguments.get(code, ()) for text in _names(typed)}
-    for entry, values in columns.items():
-        levels = set(values[chosen].tolist())
-        needed = not named.isdisjoint((_bare(entry.header), _bare(entry.text)))
-        if not needed and len(levels) == 1 and (levels == {0} or not spec.has("NC")):
-            idle.append(entry)
-    if not idle:
-        return spec
-    names = {entry.header.casefold() for entry in idle}
-    arguments = {code: typed for code, typed in spec.arguments.items() if code not in ("EXPECT", "WTP")}
-    if spec.has("IV"):
-        arguments["IV"] = [text for text in arguments["IV"] if text.casefold() not in names]
-    return replace(spec, row=replace(spec.row, x=[e for e in spec.row.x if e not in idle]), arguments=arguments)
-
-
-def _bare(text: str) -> str:
-    return key_of(text).replace(" ", "")
-
-
-def _names(argument: str) -> set[str]:
-    """The X cells that an argument such as X2[air]=0.5 may mean."""
-    name = argument.rpartition("=")[0] or argument
-    return {argument, name, name.partition("[")[0]}
 
 
 def _forecast(fit: Fit, actual: Frame, test: Mask) -> Frame:
