@@ -62,7 +62,7 @@ def test_a_large_penalty_leaves_the_logit_with_a_coefficient_for_each_alternativ
     logit = see_addin.fit(travel(), "choice", f"$MNL {shape}", each)
     fit = see_addin.fit(travel(), "choice", f"$TASTENET(hinc) $PENALTY(1000) {shape}", "gc")
     assert fit.stats["loglik"] == pytest.approx(logit.stats["loglik"], abs=0.01)
-    assert fit.coef[:4] == pytest.approx(logit.coef[3:], abs=2e-4)
+    assert fit.coef[3:] == pytest.approx(logit.coef[3:], abs=2e-4)
 
 
 def test_a_hidden_layer_follows_a_taste_that_is_not_monotonic():

@@ -1,8 +1,11 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import see_addin
+from see_addin import progress
 from see_addin.problems import SeeError
 from tests.learning.samples import economy, rows_of, survey
 from tests.workbooks import solved
@@ -72,3 +75,10 @@ def test_tuning_finds_the_depth_that_an_interaction_needs():
 def test_errors(frame, y, options, x, message):
     with pytest.raises(SeeError, match=message):
         see_addin.fit(frame, y, options, x)
+
+
+def test_tuning_shows_a_progress_bar_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    see_addin.fit(survey(40), "BUY", "$ADA $TUNE(3)", "A")
+    assert "Tuning row 2" in capsys.readouterr().err

@@ -58,7 +58,8 @@ class ElasticNet:
     @cached_property
     def level(self) -> float:
         """The constant when every term is dropped."""
-        return float(self.shares @ (self.y - self.offset))
+        y = self.y - self.offset
+        return float(y[0] + self.shares @ (y - y[0]))  # exact if Y never varies
 
     @cached_property
     def slope(self) -> Floats:

@@ -46,8 +46,9 @@ def search(
             study.enqueue_trial(defaults(settings))
             for _ in trials:
                 trial = study.ask(space)
-                if (key := tuple(trial.params.values())) not in tried:
-                    tried[key] = Trial(loss(trial.params), trial.params)
+                values = {name: round(value, 3) for name, value in trial.params.items()}
+                if (key := tuple(values.values())) not in tried:
+                    tried[key] = Trial(loss(values), values)
                 study.tell(trial, tried[key].loss)
     finally:
         optuna.logging.set_verbosity(verbosity)

@@ -16,7 +16,7 @@ from see_addin.numerics.learning.scores import Truth
 MOST_ITERATIONS = 10_000
 #: The largest slope of the mean loss, in any parameter, that counts as a minimum.
 FLAT, ROUGHLY_FLAT = 2e-5, 1e-4
-PENALTIES = (1.0, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)
+PENALTIES = (1.0, 0.1, 0.03, 0.01, 5e-3, 2e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)
 CLEAR_RISE = 0.002
 #: The penalty on biases, times n. It only keeps them finite.
 BIAS_PENALTY = 0.01
@@ -146,7 +146,10 @@ class Training:
 def choose_penalty(
     design: Design, traits: Floats, truth: Truth, architecture: Architecture, folds: Sequence[Fold], seed: int
 ) -> float:
-    """The one with the least log-loss on held-out cases. The search goes down until the loss has clearly risen."""
+    """The one with the least log-loss on held-out cases. The search goes down until the loss has clearly risen.
+
+    It stands against a mean loss, so for the whole sample it is scaled down by the folds' share of the cases.
+    """
     trainings = [
         Training(design.on(np.flatnonzero(f.train)), traits[:, f.train], truth.on(f.train), architecture) for f in folds
     ]
@@ -160,4 +163,5 @@ def choose_penalty(
             break
         if not architecture.hidden:  # hidden units that a large penalty has shrunk away would never come back
             starts = thetas
-    return PENALTIES[int(np.argmin(losses))]
+    share = np.mean([training.n for training in trainings]) / truth.weights.sum()
+    return float(f"{PENALTIES[int(np.argmin(losses))] * share:.2g}")

@@ -42,7 +42,7 @@ class Learner(NamedTuple):
             depth = 1 if truth.is_classes else 3
             return [Setting(ROUNDS, 50, 5, 150), Setting(RATE, 1.0, 0.01, 1.0), Setting(DEPTH, depth, 1, 6)]
         most = max(cases // 4, 1)
-        share = terms**-0.5 if truth.is_classes else 1.0
+        share = round(terms**-0.5, 3) if truth.is_classes else 1.0
         return [Setting(LEAF, min(5, most), 1, most), Setting(TERMS, share, min(share, 0.1), 1.0)]
 
     def fit(self, x: Floats, truth: Truth, settings: Mapping[str, float]) -> "Ensemble":

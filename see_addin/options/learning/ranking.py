@@ -16,7 +16,7 @@ from see_addin.options.spec import Spec
 from see_addin.problems import count, listing
 
 #: Codes that say nothing of what a row's model is.
-_UNSAID = ("CV", "FOLDS", "DATA", "TRY", "KEEP", "ID", "ALT", "ALTS", "AVAIL", "BASE", "EXPECT")
+_UNSAID = ("CV", "FOLDS", "DATA", "TRY", "KEEP", "ID", "ALT", "ALTS", "AVAIL", "BASE", "EXPECT", "WTP")
 
 
 def cross_validate(rows: list[tuple[Spec, Fit]]) -> None:
@@ -90,7 +90,7 @@ def _rank(group: list[Validation]) -> None:
         _line(f"Guessing the {'commonest class' if classes else 'mean'}", None, Scores.of_guessing(lead, folds))
     )
     tested = count(sum(int(fold.test.sum()) for fold in folds.values()), "period" if first.spec.frame.axis else "case")
-    note = f"{tested} in the same {count(len(folds), 'fold')}. A lower {scores[0].name} is better."
+    note = f"{tested} in the same {count(len(folds), 'fold')}. {scores[0].name} decides: lower is better."
     if again:
         note += f" Scored again for this table, as its own folds differ: row {listing(again)}."
     headers = ["Model row", "Rank", scores[0].name, "SD over folds", *["Accuracy", "SD over folds"] * classes]

@@ -126,8 +126,9 @@ class Shrinkage:
         note = f"This row has log10 λ = {np.log10(self.penalty):.2f}." if self.penalty else ""
         lines = [[names[term], *path[term].tolist()] for term in largest]
         cut = f" The {_MOST_LINES} largest terms are shown." * (len(names) > _MOST_LINES)
+        form = "#,##0.000" if 0.1 < np.abs(path).max(initial=0) < 1e9 else "0.00E+00"
         plot = Plot("scatter", "log10 λ", "Standardised coefficient")
-        reports = [Report("Coefficient path", headers, lines, note=(note + cut).strip(), plot=plot)] * bool(lines)
+        reports = [Report("Coefficient path", headers, lines, [form], (note + cut).strip(), plot)] * bool(lines)
         if self.losses is not None:
             losses = self.losses[:, places]
             mean, error = losses.mean(axis=0), losses.std(axis=0) / max(len(losses) - 1, 1) ** 0.5

@@ -26,7 +26,7 @@ from see_addin.options.spec import Spec
 from see_addin.problems import SeeError, listing
 
 WIDEST_LAYER = 256
-_INNER_FOLDS = 3
+_INNER_FOLDS = 5
 #: With at least this many runs of neighbouring cases that have the same traits, a run is taken for one person.
 _FEWEST_PEOPLE = 50
 
@@ -69,10 +69,10 @@ def tastenet(spec: Spec) -> Fit:
         f"Utility of {listing(names)}: tastes for {listing([term.name for term in choices.terms])} "
         f"depend on {listing([term.name for term in typed])}; {layers}, penalty {penalty:g}"
     )
-    shown = net.present[pairs]
+    shown = sorted(np.flatnonzero(net.present[pairs]), key=lambda at: parameters[at].kind != "const")
     each = net.tastes(theta, traits[:, used])[pairs][shown]
     each[~design.available[pairs[1][shown]]] = np.nan
-    tastes = Tastes([p.name for p, is_shown in zip(parameters, shown) if is_shown], each, truth.weights)
+    tastes = Tastes([parameters[at].name for at in shown], each, truth.weights)
     fit.terms, fit.coef, fit.se = tastes.names, tastes.means().astype(float), np.full(len(each), np.nan)
     by_case = [term._replace(values=term.values[choices.rows]) for term in typed]
     fit.extra.update(tastes=tastes.summary, tastes_by_trait=partial(tastes.by_trait, by_case))
