@@ -21,8 +21,13 @@ def sheets() -> list[SheetChange]:
         ("Conditional logit", "choice", f"$MNL {TRAVEL} $WTP(X1)", *TRAVEL_TERMS),
         ("Nested logit", "choice", f"$NL(ground: train bus car; fly: air) {TRAVEL}", *TRAVEL_TERMS),
         "A row per person: electric cars (invented answers)",
-        ("Would buy one", "BUY", "$LOGIT $DATA(survey) $WTP(X1)", *SURVEY_TERMS),
+        ("Would buy one", "BUY", "$LOGIT $DATA(survey) $WTP(X1) $CV(3)", *SURVEY_TERMS),
         ("Interest in one", "INTEREST", "$OLOGIT $ORDER(Low, Medium, High) $DATA(survey)", *SURVEY_TERMS),
+        "Do trees beat the logit? See the ranking on see.estimates. Tuning takes most of the run's time",
+        ("Random forest", "BUY", "$RF $DATA(survey) $CV(3)", *SURVEY_TERMS),
+        ("Random forest, tuned", "BUY", "$RF $TUNE(10) $DATA(survey) $CV(3)", *SURVEY_TERMS),
+        ("AdaBoost", "BUY", "$ADA $DATA(survey) $CV(3)", *SURVEY_TERMS),
+        ("AdaBoost, tuned", "BUY", "$ADA $TUNE(10) $DATA(survey) $CV(3)", *SURVEY_TERMS),
     ]
     return [_generation(), model_sheet("Choice models", model), travel_sheet(), survey_sheet(), settings_sheet({})]
 
