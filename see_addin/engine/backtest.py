@@ -96,7 +96,7 @@ def backtest(estimation: Estimation, base: System, periods: range, problems: Pro
     estimated = {t.key for e in tested if e.forecasts and e.kind != "identity" for t in e.targets} & rules.keys()
     trial = _Trial(estimation, base, periods)
     result = Backtest(periods, drivers=[name for key, name in base.names.items() if key in drivers])
-    reached = set(base.downstream(estimated))
+    reached = set(replace(base, rules=rules).downstream(estimated))
     forecasts = trial.forecast({key: rule for key, rule in rules.items() if key in reached})
     lost = []
     for key, forecast in forecasts.items():
@@ -139,7 +139,9 @@ def _drivers(equations: list[Equation], base: System) -> set[str]:
                 drives = alone and key in explaining and not any(map(variables, equation.spec.right))
             if drives:
                 drivers.add(key)
-    return drivers
+    # GEN/ELEC $HOLD is no driver if ELEC is forecast: GEN's actuals would give ELEC's away.
+    estimated = {target.key for equation in regressions for target in equation.targets} - drivers
+    return drivers - set(base.downstream(estimated))
 
 
 @dataclass

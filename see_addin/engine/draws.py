@@ -7,6 +7,7 @@ import numpy as np
 from see_addin.engine.estimation import Estimation
 from see_addin.engine.solver import Solver
 from see_addin.engine.system import Projection, System
+from see_addin.expressions.evaluate import Mask
 from see_addin.expressions.functions import Array
 from see_addin.expressions.tree import Coefficient
 from see_addin.options.results import Noise
@@ -23,7 +24,7 @@ SHORTEST_OVERLAP = 5
 #: Up to this many equations, each pair's correlation comes from its own common periods.
 MOST_PAIRED = 1000
 _TOLERANCE = 1e-7
-_CHUNK_CELLS = 600_000
+_CHUNK_CELLS = 300_000
 
 
 @dataclass
@@ -49,15 +50,8 @@ def draw_bands(estimation: Estimation, base: Projection, draws: int, problems: P
     if cells.sum() * draws > MOST_VALUES:
         most = MOST_VALUES // cells.sum()
         raise SeeError(f"{draws:,} draws of this model need too much memory.", f"Ask for {most:,} at most.", cell)
-    sampler, centre = _Sampler(noises, scales, solver.periods, estimation.model.settings.seed), base.values[cells]
-    deviations = np.empty((len(centre), draws), np.float32)
-    chunk = max(16, min(_CHUNK_CELLS // solver.tape.size, 10 * _CHUNK_CELLS // system.known.size))
-    for start in track(range(0, draws, chunk), "Drawing"):
-        size = min(chunk, draws - start)
-        known = np.broadcast_to(system.known[:, :, None], (*system.known.shape, size + 1))
-        values = solver.run(known, sampler.draw(size), _TOLERANCE)[cells]
-        with np.errstate(over="ignore"):
-            deviations[:, start : start + size] = values[:, 1:] - values[:, :1]
+    centre = base.values[cells]
+    deviations = _deviations(solver, noises, scales, cells, draws, estimation.model.settings.seed)
     failed = np.isnan(deviations.max(axis=0))
     _report(failed, deviations, np.nonzero(cells), system, problems, estimation)
     if failed.all():
@@ -72,6 +66,24 @@ def draw_bands(estimation: Estimation, base: Projection, draws: int, problems: P
         with np.errstate(invalid="ignore"):
             band[cells] = centre + low + part * (high - low)
     return Bands(bands, uncertain, draws, draws - good)
+
+
+def _deviations(solver: Solver, noises: list[Noise], scales: Array, cells: Mask, draws: int, seed: int) -> np.ndarray:
+    """Each cell's distance from the base run in every draw, solved in chunks that fit the processor's cache."""
+    from threadpoolctl import threadpool_limits
+
+    known = solver.system.known
+    deviations = np.empty((cells.sum(), draws), np.float32)
+    chunk = max(16, min(_CHUNK_CELLS // solver.tape.size, 10 * _CHUNK_CELLS // known.size))
+    # The matrix products are small, and threads that wait between them cost several times the work.
+    with threadpool_limits(1, "blas"), np.errstate(over="ignore"):
+        sampler = _Sampler(noises, scales, solver.periods, seed)
+        for start in track(range(0, draws, chunk), "Drawing"):
+            size = min(chunk, draws - start)
+            repeated = np.broadcast_to(known[:, :, None], (*known.shape, size + 1))
+            values = solver.run(repeated, sampler.draw(size), _TOLERANCE)[cells]
+            deviations[:, start : start + size] = values[:, 1:] - values[:, :1]
+    return deviations
 
 
 def _sources(estimation: Estimation, system: System) -> tuple[list[Noise], Array, set[str]]:

@@ -9,6 +9,7 @@ from see_addin.engine.estimation import Estimation, estimate
 from see_addin.engine.highlights import Highlights, choose_highlights
 from see_addin.engine.model import Model
 from see_addin.engine.plausibility import review_forecasts, review_history
+from see_addin.engine.ragged import refit_ragged
 from see_addin.engine.scenarios.solving import Variant, solve_scenarios
 from see_addin.engine.simulation import simulate
 from see_addin.engine.system import Projection
@@ -32,6 +33,7 @@ def analyse(model: Model, stage: Stage, problems: Problems) -> Analysis:
     analysis = Analysis(estimate(model, problems, checking=stage == "check"))
     estimation = analysis.estimation
     if not problems.failed:
+        refit_ragged(estimation, problems)
         review_history(estimation, problems)
     if stage != "solve" and estimation.last_actual is not None:
         analysis.base = simulate(estimation, problems)

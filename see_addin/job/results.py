@@ -8,16 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from see_addin.engine.draws import PERCENTILES
 from see_addin.engine.equations import Equation
 from see_addin.engine.run import Analysis, Stage
-from see_addin.engine.system import Projection
 from see_addin.expressions.evaluate import Column, present
+from see_addin.job import outlook
 from see_addin.options.results import STATISTICS, Fit
 from see_addin.periods import Axis
 from see_addin.problems import Problem, Problems, count
 from see_addin.sheets.outputs.cases import added_columns
-from see_addin.sheets.outputs.simulation import shown_variables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -145,59 +143,16 @@ class Results:
             done += f", with {count(len(self.analysis.scenarios), 'scenario')}"
         return f"{done}.{listed or ' No problems.'}"
 
-    def _paths(self, projection: Projection) -> dict[str, Column]:
-        assert self.analysis
-        shown, base = shown_variables(self.analysis.estimation, projection), self.analysis.base
-        helpers = projection.system.names.keys() - base.system.names.keys() if base else set()
-        return {variable.name: variable.values for key, variable in shown.items() if key not in helpers}
-
     @property
     def _finished(self) -> Analysis | None:
         return self.analysis if self.ok and self.stage == "run" else None
-
-    def _scenarios(self) -> dict[str, dict[str, Column]]:
-        variants = self._finished.scenarios if self._finished else []
-        return {variant.name: self._paths(variant.projection) for variant in variants}
-
-    def _targets(self) -> list[dict[str, Any]]:
-        variants = self._finished.scenarios if self._finished else []
-        return [{"scenario": variant.name, **target._asdict()} for variant in variants for target in variant.targets]
-
-    def _bands(self) -> dict[str, dict[str, Column]]:
-        done = self._finished
-        if not (done and done.base and done.bands):
-            return {}
-        paths = done.bands.values.swapaxes(0, 1)
-        return {name: dict(zip(PERCENTILES, own)) for name, own in zip(done.base.system.names.values(), paths)}
-
-    def _backtest(self) -> dict[str, Any]:
-        if not (test := self._finished and self._finished.backtest):
-            return {}
-        return {
-            "periods": [self.periods[period] for period in test.periods],
-            "variables": {
-                score.name: {
-                    **score.errors._asdict(),
-                    **{f"trend_{name}": value for name, value in score.trend_errors._asdict().items()},
-                    "actual": score.actual,
-                    "forecast": score.forecast,
-                    "trend": score.trend,
-                }
-                for score in test.scores
-            },
-            "rivals": [
-                {"variable": name, "row": equation.row.number, "in_use": equation.forecasts, "rank": rank}
-                | errors._asdict()
-                for name, equation, errors, rank in test.rivals
-            ],
-        }
 
     def _simulated(self) -> dict[str, Column]:
         """Each variable's path. For a case table: each Y, with predictions in its blanks, and the added columns."""
         if not (self.analysis and self.ok and self.stage == "run"):
             return {}
         if self.analysis.base:
-            return self._paths(self.analysis.base)
+            return outlook.paths(self.analysis, self.analysis.base)
         estimation = self.analysis.estimation
         columns: dict[str, Column] = {}
         for equation in (e for e in estimation.equations if e.table is estimation.model.data and e.fit):
@@ -221,29 +176,30 @@ class Results:
     @cached_property
     def scenarios(self) -> "dict[str, pd.DataFrame]":
         """For each scenario by name, a frame like ``simulation``."""
-        return {name: self._frame(paths) for name, paths in self._scenarios().items()}
+        return {name: self._frame(paths) for name, paths in outlook.scenarios(self._finished).items()}
 
     @cached_property
     def targets(self) -> "pd.DataFrame":
         """A row for each target: what was wanted and reached, and the factor on the lever."""
-        return _table(self._targets())
+        return _table(outlook.targets(self._finished))
 
     @cached_property
     def bands(self) -> "pd.DataFrame":
         """A row for each period. ``bands["ELEC"]`` has the columns p10, p50 and p90."""
-        return self._frame({(name, p): path for name, own in self._bands().items() for p, path in own.items()})
+        bands = outlook.bands(self._finished)
+        return self._frame({(name, level): path for name, own in bands.items() for level, path in own.items()})
 
     @cached_property
     def backtest(self) -> "pd.DataFrame":
         """A row for each variable: its errors, and those of a plain trend."""
-        variables = self._backtest().get("variables", {})
+        variables = outlook.backtest(self._finished).get("variables", {})
         rows = [{name: value for name, value in own.items() if np.isscalar(value)} for own in variables.values()]
         return _table(rows).set_axis(list(variables)).rename_axis("variable")
 
     @cached_property
     def rivals(self) -> "pd.DataFrame":
         """The backtest's ranks of $TRY rows and of the rows that they contest."""
-        return _table(self._backtest().get("rivals", []))
+        return _table(outlook.backtest(self._finished).get("rivals", []))
 
     @cached_property
     def statistics(self) -> "pd.DataFrame":
@@ -258,11 +214,11 @@ class Results:
             "last_actual": self.last_actual,
             "equations": [estimate.to_json() for estimate in self.equations],
             "simulation": plain_data(self._simulated()),
-            "scenarios": plain_data(self._scenarios()),
-            "targets": plain_data(self._targets()),
-            "bands": plain_data(self._bands()),
+            "scenarios": plain_data(outlook.scenarios(self._finished)),
+            "targets": plain_data(outlook.targets(self._finished)),
+            "bands": plain_data(outlook.bands(self._finished)),
             "draws": {"asked": bands.draws, "failed": bands.failed} if bands else None,
-            "backtest": plain_data(self._backtest()),
+            "backtest": plain_data(outlook.backtest(self._finished)),
             "problems": [
                 {"severity": problem.severity, "cell": problem.cell and str(problem.cell), "message": problem.message}
                 for problem in self.log

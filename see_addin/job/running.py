@@ -48,12 +48,10 @@ def _pages(analysis: Analysis, stage: Stage, estate: Estate) -> list[Page]:
     data, last = estimation.model.data, estimation.last_actual
     pages = outlook_pages(analysis, estate.earlier, estate.in_use) if analysis.base else []
     for number, frame in enumerate(estimation.frames.values() if stage == "run" else ()):
-        if frame.table is data and not data.axis:
-            pages.append(cases_page(SIMULATION, estimation, data))
-        elif not frame.axis:
-            name = f"see.cases.{frame.table.grid.name}"
+        if not frame.axis:
+            name = SIMULATION if frame.table is data else f"see.cases.{frame.table.grid.name}"
             name = name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 3]}.{number}"
-            pages.append(cases_page(name, estimation, frame.table))
+            pages.append(cases_page(name, estimation, frame.table, estate.earlier(name), estate.in_use(name)))
     history = f" from history up to {data.axis.label(last)}" if data.axis and last is not None else ""
     return [*pages, estimates_page(estimation.equations, f"Estimated{history}.")]
 

@@ -78,6 +78,13 @@ def test_rivals_are_ranked_as_if_each_were_in_use(tmp_path):
     assert results.rivals["rank"].tolist() == [1, 2, 3, 4]
 
 
+def test_a_held_ratio_to_a_forecast_does_not_give_its_actuals_away(tmp_path):
+    gen = np.array(series()["ELEC"]) * np.linspace(1.3, 1.1, HISTORY)
+    results = run(tmp_path, data={"GEN": gen}, equations={"GEN": ("GEN/ELEC", "$HOLD")}, settings=BACKTEST)
+    ratio = gen[HISTORY - 6] / series()["ELEC"][HISTORY - 6]
+    np.testing.assert_allclose(forecast(results, "GEN"), ratio * forecast(results, "ELEC"))
+
+
 def test_rivals_share_their_periods(tmp_path):
     other = series()["GDP"][: HISTORY - 2]
     results = run(tmp_path, data={"Z": other}, equations={"try": ("ELEC", "$TRY", "Z")}, settings=BACKTEST)

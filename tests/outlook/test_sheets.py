@@ -5,10 +5,13 @@ import openpyxl
 import pytest
 
 import see_addin
+from see_addin.books.xlsx import FileBook
 from see_addin.cli import main
+from see_addin.job import run_book
+from tests.books.fake_excel import FakeExcel
 from tests.office import audit_errors, recalculated
 from tests.outlook.models import EQUATIONS, HEADER, YEARS, at, paths, run, series, with_shares
-from tests.workbooks import edit, model_rows, run_ok, series_rows, sheet_rows
+from tests.workbooks import edit, make_book, model_rows, run_ok, series_rows, sheet_rows
 
 CHANGES = [
     ["Live", "GDP", "grow", 2021, 2025, 0.06],
@@ -99,6 +102,16 @@ def test_the_default_summary_and_the_same_from_an_openpyxl_workbook(tmp_path):
     rows = sheet_rows(path, "see.summary")
     assert rows[3][0] == "About ELEC (ELEC)" and rows[4][1:6] == [2009, 2019, 2020, 2025, 2030]
     assert len(book["see.summary"]._charts) == 7  # six variables, of which one has a fit
+
+
+def test_the_button_gives_the_same_sheets_as_a_file(tmp_path):
+    inputs = {"settings": {"draws": 200, "backtest": 3}, "solve": make_book, **with_shares()}
+    path, excel = run(tmp_path, CHANGES, **inputs), FakeExcel()
+    opened, file = excel.adapter(excel.open(path)), FileBook.open(path)
+    assert run_book(opened).to_json() == run_book(file).to_json()
+    for sheet in ("simulation.Live", "see.summary", "see.bands", "see.backtest"):
+        for row, wanted in zip(opened.read(sheet).rows, file.read(sheet).rows, strict=True):
+            assert row == [pytest.approx(value, abs=1e-9) if type(value) is float else value for value in wanted]
 
 
 def test_a_scenario_that_is_taken_out_takes_its_sheet_along(tmp_path):

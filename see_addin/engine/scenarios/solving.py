@@ -145,8 +145,8 @@ class _Run:
             if not variant.targets[-1].met:
                 self.problems.warn(
                     f"In {self.scenario.name}: the target of {value:.6g} for {name} in {period} is out of reach. "
-                    f"The nearest is {reached:.6g}, with {lever} multiplied by {factor:.4g}; the scenario shows that.",
-                    "Add other changes to the scenario, or choose another lever or value.",
+                    f"The nearest is {reached:.6g}, with {lever} multiplied by {round(factor, 6):.4g}.",
+                    "The scenario shows that. Add other changes to it, or choose another lever or value.",
                     change.cell,
                 )
         return variant

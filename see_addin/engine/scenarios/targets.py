@@ -1,6 +1,6 @@
 """Finding the factors on levers that meet a scenario's targets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -58,8 +58,8 @@ def _search(misses: Misses, factors: Array, target: int) -> float:
     return best
 
 
-def _least_change(factors: Array, places: Sequence[int] | np.ndarray) -> int:
-    return int(min(places, key=lambda place: abs(np.log(max(factors[place], 1e-300)))))
+def _least_change(factors: Array, places: np.ndarray) -> int:
+    return int(places[np.abs(np.log(np.maximum(factors[places], 1e-300))).argmin()])
 
 
 def _newton(misses: Misses, factors: Array) -> Array | None:

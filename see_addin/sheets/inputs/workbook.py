@@ -45,6 +45,8 @@ def read_inputs(book: "Book", own_results: set[str] | None, problems: Problems) 
     def optional(name: str) -> Grid:
         if not (found := find_sheet(name, sheets)):
             inputs.absent.append(name)
+            if near := find_sheet(name.removesuffix("s"), sheets):
+                problems.warn(f"The sheet {near} is not read.", f"If it is meant to be, name it {name}.")
             return Grid(name, [])
         grid = book.read(found)
         inputs.watches.append(Watch(grid, Area(0, 0, grid.height + 100, grid.width + 10)))

@@ -32,7 +32,8 @@ def bands_page(estimation: Estimation, base: Projection, bands: Bands) -> Page:
         page.put(top, 1, [variable.unit or None], NOTE)
         for line, (name, band) in enumerate(zip(PERCENTILES, values.tolist()), top):
             ruled = line == top + len(PERCENTILES) - 1
-            page.put(line, 2, [variable.name, name], Style(bold=line == top, rule_below=ruled))
+            page.put(line, 2, [variable.name], Style(bold=True, rule_below=ruled))
+            page.put(line, 3, [name], Style(rule_below=ruled))
             page.put(line, len(_LABELS), finite(band), style._replace(rule_below=ruled))
     longest = [
         max(len(getattr(shown[key], part)) for key in bands.uncertain) for part in ("description", "unit", "name")

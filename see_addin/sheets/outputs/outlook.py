@@ -9,13 +9,14 @@ from see_addin.engine.system import Projection
 from see_addin.sheets.names import SIMULATION, scenario_sheet
 from see_addin.sheets.outputs.backtest import backtest_page
 from see_addin.sheets.outputs.bands import bands_page
+from see_addin.sheets.outputs.layout import InUse
 from see_addin.sheets.outputs.simulation import simulation_page
 from see_addin.sheets.outputs.summary import Sheet, summary_page
 from see_addin.sheets.page import NOTE, Page
 
 
 def outlook_pages(
-    analysis: Analysis, earlier: Callable[[str], Grid | None], in_use: Callable[[str], Callable[[], bool]]
+    analysis: Analysis, earlier: Callable[[str], Grid | None], in_use: Callable[[str], InUse]
 ) -> list[Page]:
     """``earlier`` gives a sheet as the last run left it, and ``in_use`` tells whether the user refers to it."""
     estimation, base = analysis.estimation, analysis.base

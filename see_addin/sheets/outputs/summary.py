@@ -8,6 +8,7 @@ from see_addin.cells import Value, address, sheet_prefix
 from see_addin.content import Style
 from see_addin.engine.draws import PERCENTILES
 from see_addin.engine.run import Analysis
+from see_addin.engine.scenarios.changes import BASE
 from see_addin.engine.system import Projection
 from see_addin.sheets.names import SUMMARY
 from see_addin.sheets.outputs.layout import Layout
@@ -20,6 +21,7 @@ from see_addin.sheets.page import (
     HEADING,
     NOTE,
     PLAIN,
+    RED,
     SUBHEADER,
     SUBHEADER_RIGHT,
     Page,
@@ -27,9 +29,10 @@ from see_addin.sheets.page import (
     numeric,
 )
 
-BAND_LABELS = {"p10": "Base run, 10th percentile", "p50": "Base run, median", "p90": "Base run, 90th percentile"}
+BAND_LABELS = {"p10": "10th percentile", "p50": "median", "p90": "90th percentile"}
+_ROUNDING = 1e-14
 _GROWTH, _DIFFERENCE = numeric("0.0%"), numeric("+0.0%;-0.0%;0.0%")
-_MISSED = Style(bold=True, color="C00000")
+_MISSED = Style(bold=True, color="C00000", align="right")
 
 
 @dataclass
@@ -43,9 +46,11 @@ class Sheet:
     stored: frozenset[str]
 
     def path(self, key: str, shown: Shown) -> Path:
-        values = self.projection.column(key) if key in self.projection.system.index else shown.values
-        prefix = sheet_prefix(self.name)
-        return Path(self.label, values, lambda period: prefix + self.layout.address(key, period))
+        system, prefix = self.projection.system, sheet_prefix(self.name)
+        path = Path(self.label, shown.values, lambda period: prefix + self.layout.address(key, period))
+        if (row := system.index.get(key)) is None:
+            return path
+        return path._replace(values=self.projection.values[row], forecast=system.computed[row])
 
 
 def summary_page(title: str, analysis: Analysis, sheets: list[Sheet]) -> Page:
@@ -53,8 +58,8 @@ def summary_page(title: str, analysis: Analysis, sheets: list[Sheet]) -> Page:
     base, highlights, bands = analysis.base, analysis.highlights, analysis.bands
     assert base and highlights
     system, shown = base.system, shown_variables(analysis.estimation, base)
-    message = f"Last actual: {system.axis.label(system.last_actual)}. To show others, type summary variables"
-    page = Page.titled(SUMMARY, title, f"{message} and summary years on the settings sheet.")
+    message = f"Last actual: {system.axis.label(system.last_actual)}. Forecasts are red."
+    page = Page.titled(SUMMARY, title, f"{message} Choose summary variables and summary years on the settings sheet.")
     keys = [key for key in highlights.keys if key in shown and not np.isnan(shown[key].values).all()]
     row, charts = _targets(page, analysis, 3), Charts(page, analysis)
     for key in keys:
@@ -88,7 +93,7 @@ def _targets(page: Page, analysis: Analysis, row: int) -> int:
         page.put(line, 1, [target.variable, target.period], right)
         page.put(line, 3, [target.wanted, target.reached], numeric(format_for(target.reached or target.wanted)))
         page.put(line, 5, [target.lever], right)
-        page.put(line, 6, [target.factor], numeric(format_for(target.factor)))
+        page.put(line, 6, [target.factor], numeric("#,##0.000"))
         page.put(line, 7, ["Met" if target.met else "Out of reach"], right if target.met else _MISSED)
     return row + len(targets) + 3
 
@@ -137,10 +142,11 @@ class _Milestones:
     def _levels(self, row: int, path: Path) -> None:
         values, style = path.values.tolist(), numeric(self.number_format, "000000" if path.link else GREY)
         seasons, per_year = self.axis.seasons, self.axis.per_year
-        self.page.put(row, 0, [path.label], PLAIN if path.link else NOTE)
+        self.page.put(row, 0, [path.label if path.link else f"{BASE}, {path.label}"], PLAIN if path.link else NOTE)
         for column, period in enumerate(self.periods, 1):
             if values[period] == values[period] and (path.link or period > self.last):
-                self.page.put(row, column, [values[period]], style, path.link and [path.link(period)])
+                look = style._replace(color=RED) if path.forecast is not None and path.forecast[period] else style
+                self.page.put(row, column, [values[period]], look, path.link and [path.link(period)])
         for column, (first, end) in enumerate(zip(self.periods, self.periods[1:]) if path.link else (), 1):
             if values[first] * values[end] > 0 and (end - first) % seasons == 0 and (end - first) * 4 >= per_year:
                 rate = (values[end] / values[first]) ** (per_year / (end - first)) - 1
@@ -154,6 +160,7 @@ class _Milestones:
         for column, period in enumerate(self.periods, 1):
             level = float(base.values[period])
             gap = float(path.values[period]) - level
+            gap = 0.0 if abs(gap) <= _ROUNDING * abs(level) else gap
             if period > self.last and gap == gap:
                 self.page.put(row, column, [gap], signed, [f"{address(own_row, column)}-{address(base_row, column)}"])
                 formula = f'IFERROR({address(row, column)}/ABS({address(base_row, column)}),"")'

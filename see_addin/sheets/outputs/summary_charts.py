@@ -1,7 +1,7 @@
 """The summary's charts, and the blocks of values below them that they are drawn from."""
 
 from collections.abc import Callable
-from itertools import cycle
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,9 @@ import numpy as np
 from see_addin.cells import Area
 from see_addin.content import CHART_PREFIX, Chart, Line
 from see_addin.engine.run import Analysis
+from see_addin.expressions.evaluate import Mask
 from see_addin.expressions.functions import Array
+from see_addin.problems import listing
 from see_addin.sheets.outputs.simulation import Shown
 from see_addin.sheets.page import HEADING, SERIES_COLORS, SUBHEADER, SUBHEADER_RIGHT, Page, format_for, numeric
 
@@ -18,7 +20,7 @@ LABEL_WIDTH, COLUMN_WIDTH, CHART_ROWS = 26.0, 12.0, 15
 MOST_POINTS = 2000
 _SIZE = (530, 295)
 _COLUMNS = (0, 5, 11)
-_ACTUAL, _BAND = Line("000000"), Line("7F9CCB", width=1.25)
+_ACTUAL, _BASE, _BAND = Line("000000"), Line(SERIES_COLORS[0], dashed=True), Line("7F9CCB", width=1.25)
 
 
 class Path(NamedTuple):
@@ -27,6 +29,7 @@ class Path(NamedTuple):
     label: str
     values: Array
     link: Callable[[int], str] | None = None
+    forecast: Mask | None = None
 
     def within(self, first: int, last: int) -> "Path":
         values = np.full_like(self.values, np.nan)
@@ -39,6 +42,16 @@ class _Wanted(NamedTuple):
     unit: str
     anchor: tuple[int, int]
     series: list[tuple[Path, Line]]
+
+
+def _distinct(paths: list[Path]) -> list[tuple[Path, Line]]:
+    """Runs whose lines would cover each other share one. A run has the same colour in every chart."""
+    lines = [_BASE, *(Line(color, dashed=True) for color in islice(cycle(SERIES_COLORS[1:]), len(paths)))]
+    groups: dict[int, list[str]] = {}
+    for path in paths:
+        same = (np.allclose(path.values, other.values, rtol=1e-9, atol=0, equal_nan=True) for other in paths)
+        groups.setdefault(next(number for number, found in enumerate(same) if found), []).append(path.label)
+    return [(paths[number]._replace(label=listing(labels, most=3)), lines[number]) for number, labels in groups.items()]
 
 
 class Charts:
@@ -60,19 +73,18 @@ class Charts:
             if computed[: system.last_actual + 1].any():
                 actual = Path("Actual", known)
         history = (actual.within(0, system.last_actual), _ACTUAL)
-        colors = [SERIES_COLORS[0], *(color for color, _ in zip(cycle(SERIES_COLORS[1:]), paths))]
-        ahead = []
-        for number, (path, color) in enumerate(zip(paths, colors)):
-            # A line that a later one covers is drawn wider, so that both show.
-            covered = any(np.allclose(path.values, other.values, equal_nan=True) for other in paths[number + 1 :])
-            ahead.append((path.within(start, end), Line(color, dashed=True, width=3.5 if covered else 2.0)))
+        ahead = [(path.within(start, end), line) for path, line in _distinct(paths)]
         ahead = ahead if start < end - 1 else []
         name = variable.description if 0 < len(variable.description) <= 45 else variable.name
         charts = [(name, variable.unit, [history, *ahead])]
         if spread:
             band = [(path.within(start, end), _BAND) for path in (spread[0], spread[-1])]
             charts.append(
-                (f"{variable.name}: 80% band, given the assumptions", variable.unit, [history, *ahead[:1], *band])
+                (
+                    f"{variable.name}: 80% band, given the assumptions",
+                    variable.unit,
+                    [history, (paths[0].within(start, end), _BASE), *band],
+                )
             )
         equation = self.equations.get(key)
         if equation and (fit := equation.fit) and fit.observed is not None and fit.fitted is not None:
