@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
-from see_addin.numerics.choice.arrays import Floats, Mask, softmax
+from see_addin.numerics.choice.arrays import Floats, Mask, one_thread, softmax
 from see_addin.numerics.choice.design import Design
 from see_addin.numerics.choice.failures import NotConverged
 from see_addin.numerics.learning.elastic_net import moments
@@ -96,6 +98,12 @@ def _utilities(design: Design, tastes: Floats) -> Floats:
     return sum((design.values(term) * taste for term, taste in enumerate(tastes)), np.zeros(design.available.shape))
 
 
+@cache
+def _libraries() -> ThreadpoolController:
+    """Unlike ``one_thread``, this is first called after scipy has loaded a BLAS of its own."""
+    return ThreadpoolController()
+
+
 class Training:
     """A network for a sample, and its loss: the mean log-loss plus ``penalty``/2 times the sum of squared weights."""
 
@@ -137,12 +145,14 @@ class Training:
         if not len(start):
             return start
         limits = {"maxiter": MOST_ITERATIONS, "maxfun": 2 * MOST_ITERATIONS, "gtol": flat, "ftol": 0, "maxcor": 30}
-        result = minimize(self.loss, start, args=(penalty,), jac=True, method="L-BFGS-B", options=limits)
+        with _libraries().limit(limits=1, user_api="blas"):
+            result = minimize(self.loss, start, args=(penalty,), jac=True, method="L-BFGS-B", options=limits)
         if not np.abs(result.jac).max() <= flat:
             raise NotConverged
         return result.x
 
 
+@one_thread()
 def choose_penalty(
     design: Design, traits: Floats, truth: Truth, architecture: Architecture, folds: Sequence[Fold], seed: int
 ) -> float:
