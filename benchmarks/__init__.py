@@ -1,0 +1,1 @@
+"""Speed and memory beside other programs. `python -m benchmarks --help` says how to run it."""

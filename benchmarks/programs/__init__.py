@@ -1,0 +1,1 @@
+"""What is measured. Each module runs in a fresh process, the peers' in environments without see_addin."""
