@@ -66,7 +66,7 @@ MODEL = [
     ("Gas production", "GAS_PROD", "$TG(-2%)"),
     ("Fuel imports, Mtoe", "IMPORTS", "=", "MAX(0, COAL_INPUT - COAL_PROD) + MAX(0, GAS_INPUT - GAS_PROD) + OIL"),
     ("Imported share of fuel", "DEPENDENCE", "=", "IMPORTS / (COAL_INPUT + GAS_INPUT + OIL)"),
-    ("CO2, Mt, at the IPCC's default factors", "CO2", "=", "3.96 * COAL_INPUT + 2.35 * GAS_INPUT + 3.07 * OIL"),
+    ("CO2 from fuel, Mt", "CO2", "=", "3.96 * COAL_INPUT + 2.35 * GAS_INPUT + 3.07 * OIL"),
 ]
 SCENARIOS: list[tuple[Value, ...]] = [
     ("High growth", "GDP", "grow", 2025.0, 2050.0, 0.05),
