@@ -152,7 +152,7 @@ _ROWS: list[tuple[str, str, str, dict[int, float]] | str] = [
     ("Industry's electricity", "TWh", "ELEC_IND", {}),
     ("Services' electricity", "TWh", "ELEC_SER", {}),
     ("Oil outside transport", "Mtoe", "OIL_OTHER", {}),
-    "Households",
+    "Homes",
     ("Homes with air conditioning", "share", "AC_SHARE", {}),
     ("Cooling, for each home that has it", "kWh", "AC_KWH", {}),
     ("Lights and appliances, for each home", "kWh", "HOME_KWH", {}),
