@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineWorkbook
+from python_calamine import load_workbook
 
 from benchmarks import agreement, hansl, peers
 from benchmarks.contest import Case, Line, attempt
@@ -26,11 +26,7 @@ def _name(kind: str, equations: int, irregular: bool) -> str:
 
 
 def _sheet(path: Path, name: str) -> list[list[Any]]:
-    return (
-        CalamineWorkbook.from_path(path, load_merged_cells=False)
-        .get_sheet_by_name(name)
-        .to_python(skip_empty_area=False)
-    )
+    return load_workbook(path).get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
 
 
 def saved_forecasts(path: Path, model: Model) -> dict[str, list[float]]:

@@ -53,7 +53,7 @@ def measure(feature: Feature, ways: Sequence[str], bench: Bench, lines: list[Lin
             sized[size].through("path")
         return sized[size].through(way)
 
-    rows = []
+    rows: list[list[str]] = []
     for way in ways:
         size, cells = feature.excel if way == "xlwings" else feature.size, [""] * 4
         if not size:

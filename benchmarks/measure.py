@@ -55,8 +55,15 @@ class Bench:
         launch = [sys.executable, "-IS", ROOT / "benchmarks" / "programs" / "launch.py", used, *command]
         environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": ""}
         with log.open("w") as output:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            process = subprocess.Popen(map(str, launch), cwd=self.folder, env=environment, process_group=0, **streams)
+            process = subprocess.Popen(
+                list(map(str, launch)),
+                cwd=self.folder,
+                env=environment,
+                process_group=0,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
         try:
             process.wait(MOST_SECONDS)
         except subprocess.TimeoutExpired:

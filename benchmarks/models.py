@@ -48,8 +48,8 @@ class Model:
 
     def respond(self, name: str, level: float, elasticities: dict[str, float]) -> np.ndarray:
         """Add a history that closes half its distance to these long-run elasticities in each period."""
-        logs = sum(b * np.log(self.series[x] / self.series[x][0]) for x, b in elasticities.items())[: self.history]
-        impulses = logs / 2 + self.random.normal(0, 0.005, self.history)
+        logs = np.sum([b * np.log(self.series[x] / self.series[x][0]) for x, b in elasticities.items()], axis=0)
+        impulses = logs[: self.history] / 2 + self.random.normal(0, 0.005, self.history)
         values = np.full(len(self.periods), np.nan)
         values[: self.history] = level * np.exp(np.convolve(impulses, 0.5 ** np.arange(40))[: self.history])
         self.series[name] = values.round(4)

@@ -33,7 +33,7 @@ def _install(name: str) -> str:
     print(f"Installing {wanted.relative_to(ROOT)} in {folder.relative_to(ROOT)}", file=sys.stderr)
     venv.create(folder, symlinks=True, with_pip=True)
     with log.open("w") as output:
-        command = [folder / "bin" / "python", "-m", "pip", "install", "-r", wanted]
+        command = [str(folder / "bin" / "python"), "-m", "pip", "install", "-r", str(wanted)]
         if subprocess.run(command, stdout=output, stderr=output).returncode:
             return f"did not install; see {log.relative_to(ROOT)}"
     shutil.copy(wanted, installed)
