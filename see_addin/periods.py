@@ -25,9 +25,12 @@ _FREQUENCIES: dict[str, Frequency] = {"year": "annual", "quarter": "quarterly", 
 
 _FLAG = r"(?:[aefpr]|est\w*|proj\w*|prel\w*|prov\w*|forecast|actual|plan|target)\.?"
 _TRIMMINGS = re.compile(
-    rf"^(?:fy|cy|yr|y|year|năm|ปี|พ\.ศ\.) ?(?=\d)| ?(?:\[[^\]]*\]|\(\D*\)|\*+|年度|年|[t ]00:00(?::00)?)$"
+    rf"^(?:fy|cy|yr|y|year|năm|ปี|พ\.ศ\.) ?(?=\d)"
+    rf"| ?(?:\[[^\]]*\]|\((?:{_FLAG}|[a-z\d])\)|\*+|年度|年|[t ]00:00(?::00)?)$"
     rf"|(?<=\d) ?{_FLAG}$"
 )
+_HYPHENATED = re.compile(r"\d ?- ?\d")
+_SHORT_YEAR = re.compile(r"^[fc]y ?'?(\d\d)(?!\d)")
 _GROUPED_YEAR = re.compile(r"^([12])[,. ](\d{3})(?:[.,]0+)?$")
 _PATTERNS = [
     (kind, re.compile(pattern.replace("YEAR", r"(?P<y>\d{4})").replace("YY", r"(?P<y>\d{4}|\d\d)")))
@@ -37,7 +40,7 @@ _PATTERNS = [
         ("quarter", r"YEAR[-/ :.]?q ?(?P<s>[1-4])"),
         ("quarter", r"q(?P<s>[1-4])[-/ ']*YY"),
         ("quarter", r"(?P<s>[1-4])q[-/ ']*YY"),
-        ("month", r"YEAR(?:[-/.年]|[- ]?m)(?P<s>\d\d?)月?"),
+        ("month", r"YEAR(?:[-/年]|\.(?=\d\d)|[- ]?m)(?P<s>\d\d?)月?"),
         ("month", r"YEAR(?P<s>\d\d)"),
         ("month", r"(?P<s>\d\d?)[-/]YEAR"),
         ("month", r"(?P<s>[a-z]{3,9})[-/ .,']*YY"),
@@ -52,10 +55,12 @@ _PATTERNS = [
 ]
 
 
+def _full_year(digits: str) -> int:
+    return int(digits) if len(digits) > 2 else int(digits) + (1900 if int(digits) >= 61 else 2000)
+
+
 def _reading(kind: str, parts: dict[str, str]) -> int | None:
-    year = int(parts["y"])
-    if len(parts["y"]) == 2:
-        year += 1900 if year >= 61 else 2000
+    year = _full_year(parts["y"])
     if "next" in parts and int(parts["next"]) not in (year + 1, (year + 1) % 100):
         return None
     if 2400 <= year <= 2700:
@@ -80,7 +85,8 @@ def readings(value: Value) -> dict[str, int]:
         return dict.fromkeys(("date", "day first", "month first"), value.toordinal())
     if not (isinstance(value, str) or (isinstance(value, float) and value.is_integer())):
         return {}
-    text = _TRIMMINGS.sub("", key_of(as_text(value)))
+    text = _SHORT_YEAR.sub(lambda match: str(_full_year(match[1])), key_of(as_text(value)))
+    text = _TRIMMINGS.sub("", text)
     text = _GROUPED_YEAR.sub(r"\1\2", text)
     found = {"serial": int(text)} if text.isdecimal() and len(text) < 10 else {}
     for kind, pattern in _PATTERNS:
@@ -97,6 +103,7 @@ class Axis:
     start: int
     size: int
     buddhist: bool = False
+    fiscal: bool = False  # years were typed as 2019-20, so that is no span
 
     @property
     def seasons(self) -> int:
@@ -148,6 +155,8 @@ class Axis:
     def locate(self, value: Value) -> tuple[int, int]:
         """The first and last period that a label covers, on or off the axis: a year covers its quarters."""
         found = readings(value)
+        if "year" in found and _HYPHENATED.search(key_of(as_text(value))) and not self.fiscal:
+            found = {kind: number for kind, number in found.items() if kind != "year"}
         if self.frequency == "serial":
             if "serial" in found:
                 return (found["serial"] - self.start,) * 2
@@ -227,4 +236,5 @@ def read_axis(labels: Sequence[Value]) -> tuple[Axis, list[int]]:
     if size > MAX_PERIODS:
         raise SeeError(f"The time axis spans {size:,} periods; the limit is {MAX_PERIODS:,}.", "Look for a slip in it.")
     buddhist = frequency == "annual" and str(numbers[0] + BUDDHIST_ERA) in as_text(labels[0])
-    return Axis(frequency, start, size, buddhist), [number - start for number in numbers]
+    fiscal = kinds[0] == "year" and any(_HYPHENATED.search(key_of(as_text(label))) for label in labels)
+    return Axis(frequency, start, size, buddhist, fiscal), [number - start for number in numbers]

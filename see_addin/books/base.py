@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from see_addin.cells import Grid
+from see_addin.cells import Area, Grid
 from see_addin.content import Changes
 
 
@@ -22,11 +22,12 @@ class Book(Protocol):
     def read(self, sheet: str, formulas: bool = False) -> Grid:
         """The sheet's values, and on request the formula of every cell that has one."""
 
-    def in_use(self, sheet: str, ignoring: list[str]) -> bool:
+    def in_use(self, sheet: str, ignoring: list[str], within: Area | None = None) -> bool:
         """Whether the user has built on the sheet.
 
         That is so if a formula, chart, pivot or name refers to it, other than from the sheet itself or those
-        to ignore, or if it carries a chart, picture or comment that is not ours.
+        to ignore, or if it carries a chart, picture or comment that is not ours. With ``within``, only references that
+        reach into that area count.
         """
 
     def apply(self, changes: Changes) -> None:

@@ -101,14 +101,14 @@ class OpenpyxlBook:
                     grid.formulas[place] = text.removeprefix("=")
         return grid
 
-    def in_use(self, sheet: str, ignoring: list[str]) -> bool:
+    def in_use(self, sheet: str, ignoring: list[str], within: Area | None = None) -> bool:
         found = self._sheet(sheet)
-        return bool(
+        carries = not within and (
             not all(map(layout.is_our_chart, found._charts))
             or any(getattr(found, objects, None) for objects in ("_images", "_pivots", "tables"))
             or any(cell.comment for cell in _cells(found).values())
-            or is_mentioned(self._workbook, sheet, ignoring)
         )
+        return carries or is_mentioned(self._workbook, sheet, ignoring, within)
 
     def apply(self, changes: Changes) -> None:
         check_new_names(changes)

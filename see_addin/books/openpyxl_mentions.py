@@ -6,7 +6,8 @@ from typing import Any
 from openpyxl.descriptors.serialisable import Serialisable
 from openpyxl.worksheet.worksheet import Worksheet
 
-from see_addin.books.references import renamer, sheets_named
+from see_addin.books.references import refers_to, renamer
+from see_addin.cells import Area
 
 Site = tuple[Any, str]  # an object, and its attribute that holds a formula or a list of them
 
@@ -58,11 +59,11 @@ def _pivot_sources(sheets: list[Any]) -> list[Any]:
     return [source for source in sources.values() if source.sheet]
 
 
-def is_mentioned(workbook: Any, sheet: str, ignoring: list[str]) -> bool:
+def is_mentioned(workbook: Any, sheet: str, ignoring: list[str], within: Area | None) -> bool:
     ignored = {name.lower() for name in (sheet, *ignoring)}
     others = [workbook[name] for name in workbook.sheetnames if name.lower() not in ignored]
     return any(source.sheet.lower() == sheet.lower() for source in _pivot_sources(others)) or any(
-        sheet.lower() in sheets_named(formula if isinstance(formula, str) else ",".join(formula))
+        refers_to(formula if isinstance(formula, str) else ",".join(formula), sheet, within)
         for _, formula in _formulas(workbook, others)
     )
 

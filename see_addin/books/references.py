@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 
-from see_addin.cells import MAX_COLUMNS, MAX_ROWS, column_index, column_letters, sheet_prefix
+from see_addin.books.areas import overlap, parse_area
+from see_addin.cells import MAX_COLUMNS, MAX_ROWS, Area, column_index, column_letters, sheet_prefix
 
 _TEXT = r'"(?:[^"]|"")*"'
 _QUOTED = r"'(?:[^']|'')*'"
@@ -13,6 +14,7 @@ _SHEETS = re.compile(
     rf"{_TEXT}|#REF!|{_BRACKETS}(?:{_NAME}(?::{_NAME})?!)?"  # text, and sheets of other workbooks, are passed over
     rf"|(?P<sheets>{_QUOTED}|(?![A-Z]{{0,3}}\d+:){_NAME}(?::{_NAME})?)!|{_QUOTED}|{_NAME}"
 )
+_CELLS = re.compile(r"[$A-Z\d:]+(?![\w.])")
 _ADDRESSES = re.compile(
     rf"{_TEXT}|{_QUOTED}|{_BRACKETS}"
     r"|(?P<address>\$?[A-Z]{1,3}\$?\d+|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}|\$?\d+:\$?\d+)(?![\w.(!\[])"
@@ -28,6 +30,16 @@ def _names(prefix: str) -> list[str]:
 def sheets_named(formula: str) -> set[str]:
     """The sheets of this workbook that a formula refers to, in lower case."""
     return {name.lower() for prefix in _SHEETS.findall(formula) if prefix for name in _names(prefix)}
+
+
+def refers_to(formula: str, sheet: str, within: Area | None = None) -> bool:
+    """Whether a formula refers to that sheet of this workbook, or to that area of it."""
+    for match in _SHEETS.finditer(formula):
+        if match["sheets"] and sheet.lower() in map(str.lower, _names(match["sheets"])):
+            cells = _CELLS.match(formula, match.end())
+            if within is None or (cells and overlap(parse_area(cells[0]), within)):
+                return True
+    return False
 
 
 def renamer(renames: Mapping[str, str | None]) -> Callable[[str], str]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from see_addin.books.references import renamer, sheets_named
+from see_addin.books.references import refers_to, renamer
 from see_addin.books.rules import check_new_names, check_span, grid_of, name_taken, no_such_sheet
 from see_addin.books.xlsx import FileBook
 from see_addin.books.xlwings_cells import staged, without_dates, write_cells
@@ -53,15 +53,15 @@ class XlwingsBook:
         check_span(sheet, filled, len(filled))
         return replace(grid_of(sheet, [], filled), formulas=texts)
 
-    def in_use(self, sheet: str, ignoring: list[str]) -> bool:
+    def in_use(self, sheet: str, ignoring: list[str], within: Area | None = None) -> bool:
         excel, sheet = self._excel, self._spelled(sheet)
         if self._is_chart(sheet):
             return True
         shapes = excel.items(self._book.sheets[sheet].api, "Shapes")  # charts, pictures and comments alike
-        if any(not excel.get(shape, "Name").startswith(CHART_PREFIX) for shape in shapes):
+        if not within and any(not excel.get(shape, "Name").startswith(CHART_PREFIX) for shape in shapes):
             return True
         texts = references(excel, self._book, {name.lower() for name in (sheet, *ignoring)})
-        return any(sheet.lower() in sheets_named(text) for text in texts if isinstance(text, str) and "!" in text)
+        return any(refers_to(text, sheet, within) for text in texts if isinstance(text, str) and "!" in text)
 
     def selection(self) -> tuple[str, list[Area]]:
         """The sheet in front and the areas selected on it; none if a chart or a shape is selected."""

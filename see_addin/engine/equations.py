@@ -125,6 +125,9 @@ def _refuse_stray_terms(equation: Equation, problems: Problems) -> None:
     """A term under no header would be left out of the equation unseen. A note there is harmless."""
     for entry in equation.row.strays if equation.spec else ():
         assert equation.spec
+        if entry.text.startswith("$"):
+            problems.error(f"{entry.text} is outside the Option Type column.", "Move it to that cell.", entry.cell)
+            continue
         try:
             node = equation.spec.parse(entry.text)
         except SeeError:

@@ -51,6 +51,13 @@ def find_last_actual(equations: list[Equation], frame: Frame, settings: Settings
             raise SeeError("It is not clear where history ends: no Y has two consecutive values.", _SAY_LAST_ACTUAL)
         inputs = [sound_column(frame, leaf.key) for rule in rules.values() for leaf in variables(rule.expression)]
         return min((end for values in inputs if (end := _end(values, frame)) is not None), default=0)
+    for target in (target for equation in regressions for target in equation.targets):
+        if (start := trailing_zeros(sound_column(frame, target.key))) is not None:
+            raise SeeError(
+                f"{target.name} is 0 from {axis.label(start)} to the horizon, and those zeros would count as history.",
+                f"Clear them if they stand for blanks. If they are real: {_SAY_LAST_ACTUAL}",
+                frame.table.cell_of(target.key, start),
+            )
     early, late = min(ends, key=ends.__getitem__), max(ends, key=ends.__getitem__)
     if ends[late] - ends[early] > MOST_YEARS_APART * axis.per_year:
         raise SeeError(
@@ -60,6 +67,13 @@ def find_last_actual(equations: list[Equation], frame: Frame, settings: Settings
             frame.table.cell_of(key_of(late), ends[late]),
         )
     return ends[late]
+
+
+def trailing_zeros(values: Column) -> int | None:
+    """Where zeros start that run to the horizon, as from a sum dragged past the data. Not in a series with others."""
+    zeros = np.flatnonzero(values == 0)
+    only_there = len(zeros) > 1 and zeros[0] == len(values) - len(zeros) > 0
+    return int(zeros[0]) if only_there else None
 
 
 def _end(values: Column, frame: Frame) -> int | None:
@@ -86,7 +100,7 @@ def fill_series(rules: dict[str, Rule], frame: Frame) -> None:
     known = np.array([sound_column(frame, key) for key in names])
     last = frame.size - 1 if frame.last is None else frame.last
     blank = np.isnan(known) & np.array([key in rules for key in names])[:, None] & (np.arange(frame.size) <= last)
-    filled = Solver(System(frame.axis, last, names, rules, known, blank)).project(persist=False)
+    filled = Solver(System(frame.axis, last, names, rules, known, blank)).project()
     frame.columns.update({key: filled.column(key) for key in rules if key in frame.columns})
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from see_addin.engine.estimation import Estimation
-from see_addin.engine.history import history_rules
+from see_addin.engine.history import history_rules, trailing_zeros
 from see_addin.engine.system import Projection
 from see_addin.expressions.evaluate import Scope, evaluate_any
 from see_addin.expressions.functions import Array
@@ -41,6 +41,9 @@ def review_forecasts(estimation: Estimation, projection: Projection, problems: P
             row = system.index[rule.variable.key]
             values, computed = projection.values[row], system.computed[row]
             if not computed.any():
+                if (start := trailing_zeros(values)) is not None and start > system.last_actual:
+                    cause = f"{rule.variable.name} is typed as 0 from {axis.label(start)}, so its equation is not used."
+                    problems.warn(cause, "Clear the zeros if they stand for blanks.", rule.cell)
                 continue
             start = int(computed.argmax())
             past = values[:start][~np.isnan(values[:start])]

@@ -27,8 +27,8 @@ class Solver:
         rules = {key: system.rules[key].expression for key in system.needs}
         self.tape = Tape(rules, system.needs, {key for key in rules if not always[key]})
 
-    def project(self, persist: bool = True) -> Projection:
-        return Projection(self.system, self.run(self.system.known[:, :, None], persist=persist)[:, :, 0])
+    def project(self) -> Projection:
+        return Projection(self.system, self.run(self.system.known[:, :, None])[:, :, 0])
 
     def run(
         self,

@@ -86,8 +86,11 @@ class _Parser:
         return self.tokens.pop().text if token.kind == "sign" and token.text in signs else ""
 
     def expression(self, weakest: int = 1) -> Node:
-        left = self.operand()
+        left, compared = self.operand(), False
         while (token := self.tokens[-1]).kind == "sign" and (strength := _STRENGTH.get(token.text, 0)) >= weakest:
+            if compared and strength == 1:
+                raise SeeError("One comparison follows another, as in 1 < X < 5.", "Type AND(1 < X, X < 5).")
+            compared |= strength == 1
             if token.text in "+-":
                 parts = [left]
                 while sign := self.take("+", "-"):

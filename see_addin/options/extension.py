@@ -13,8 +13,8 @@ from see_addin.options.spec import Spec
 from see_addin.periods import Axis
 from see_addin.problems import SeeError
 
-#: A rate typed without its % sign is believed up to this size: 0.04 is 4%, but 0.5 and 4 are doubtful.
-LARGEST_BARE_RATE = 0.25
+#: A rate typed without its % sign is believed up to this size: 0.04 is 4%, but 0.2 and 4 are doubtful.
+LARGEST_BARE_RATE = 0.1
 
 
 def _axis(spec: Spec) -> Axis:

@@ -15,6 +15,7 @@ from see_addin.options.design import Design, Term
 from see_addin.options.results import Fit, Noise
 from see_addin.options.spec import Spec
 from see_addin.problems import SeeError
+from see_addin.tables.frame import Frame
 
 LARGE_ADJUSTMENT = 0.2
 
@@ -97,10 +98,15 @@ def _adjust(spec: Spec, design: Design, fit: Fit, residuals: Array) -> tuple[Coe
         raise SeeError(
             "$CA would add the last residual to every period's change in Y.", "Remove it: Y starts from its last value."
         )
+    x = design.x
+    if spec.completed:
+        x = np.column_stack([evaluate(term.node, spec.completed) for term in design.terms])
+        residuals = design.y.values - x @ fit.coef
     period = adjustment_period(spec, design.terms, ~np.isnan(residuals))
+    fit.wants_completed = bool(np.isnan(residuals[~np.isnan(design.y.values)][-1]))
     weight = 1 - sum(fit.coef[place] for place in design.own_lags) if spec.arguments["CA"] else 1.0
     shift = float(weight * residuals[period])
-    sensitivity = -weight * design.x[period]
+    sensitivity = -weight * x[period]
     if spec.arguments["CA"]:
         sensitivity[list(design.own_lags)] -= residuals[period]
     fit.extra["adjustment"] = {"period": axis.label(period), "shift": shift}
@@ -113,18 +119,20 @@ def adjustment_period(spec: Spec, terms: list[Term], seen: Mask) -> int:
     """The period that $CA starts from, among those ``seen`` to have a residual."""
     if spec.within is not None:
         seen = seen & (np.arange(len(seen)) <= np.flatnonzero(spec.within)[-1])
-    candidates = [t for t in np.flatnonzero(seen)[::-1][:50].tolist() if not _has_own_dummy(terms, t)]
-    if not candidates:
-        raise SeeError("$CA finds no period without a dummy of its own to take the residual from.")
-    return candidates[0]
+    for period in np.flatnonzero(seen)[::-1].tolist():
+        if not _has_own_dummy(spec, terms, period):
+            return period
+    raise SeeError("$CA finds no period without a dummy of its own to take the residual from.")
 
 
-def _has_own_dummy(terms: list[Term], period: int) -> bool:
+def _has_own_dummy(spec: Spec, terms: list[Term], period: int) -> bool:
     for term in terms:
         if isinstance(term.node, Calendar):
             own = term.node.kind == "span" and term.node.first == term.node.last == period - term.node.lag
         else:
             own = term.values[period] == 1 and np.nansum(np.abs(term.values)) == 1
+            # A step that starts here goes on among the assumptions.
+            own = own and 1 not in evaluate(term.node, Frame(spec.frame.table, spec.frame.problems))[period + 1 :][:1]
         if own:
             return True
     return False

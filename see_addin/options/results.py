@@ -99,6 +99,8 @@ class Fit:
     classes: Classes | None = None
     #: Columns to add to a case table, by header.
     predictions: dict[str, Column] = field(default_factory=dict)
+    #: Whether to be fitted again with ``Spec.completed``.
+    wants_completed: bool = False
     #: More keys for the JSON. A value that is slow to work out may be a function that returns it.
     extra: dict[str, Any] = field(default_factory=dict)
     #: Makers of tables for see.estimates, called only if that sheet is written.

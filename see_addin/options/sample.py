@@ -36,7 +36,13 @@ def wanted(spec: Spec) -> Mask:
     if frame.last is not None:
         chosen[frame.last + 1 :] = False
     if spec.has("WHERE"):
-        chosen &= np.nan_to_num(evaluate(spec.parse(spec.arguments["WHERE"][0]), frame)) != 0
+        holds = evaluate(spec.parse(spec.arguments["WHERE"][0]), frame)
+        known = ~np.isnan(holds)
+        inside = np.logical_or.accumulate(known) & np.logical_or.accumulate(known[::-1])[::-1] if frame.axis else True
+        if len(unknown := np.flatnonzero(chosen & ~known & inside)):
+            cause = f"The sample for {spec.row.y.text} leaves out {frame.table.describe(unknown)}"
+            spec.warn(f"{cause}, where the condition of $WHERE has no value.", "Fill in the data.")
+        chosen &= known & (holds != 0)
     return chosen if spec.within is None else chosen & spec.within
 
 

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from see_addin.expressions.evaluate import Column, present
+from see_addin.expressions.functions import FUNCTIONS
 from see_addin.expressions.solve import log_odds, logistic
-from see_addin.expressions.tree import Call, Node, Variable, call, is_call
+from see_addin.expressions.tree import Call, Node, call, is_call, variables
 from see_addin.options.base import Option
 from see_addin.options.spec import Spec
 from see_addin.problems import SeeError
@@ -45,10 +46,15 @@ def scale_of_y(spec: Spec) -> Scale:
 
 
 def has_level(node: Node) -> bool:
-    """Whether some variable stands in it outside any log."""
-    if isinstance(node, Call):
-        return not is_call(node, "LN", "LOG10") and any(map(has_level, node.args))
-    return isinstance(node, Variable)
+    """Whether it is made of variables, and not typed with a log."""
+    return bool(variables(node)) and not _has_log(node)
+
+
+def _has_log(node: Node) -> bool:
+    """A log that only decides a condition does not count."""
+    if not isinstance(node, Call) or FUNCTIONS[node.function].logical:
+        return False
+    return is_call(node, "LN", "LOG10") or any(map(_has_log, node.args[node.function == "IF" :]))
 
 
 def is_binary(values: Column) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from see_addin.cells import Cell, key_of
-from see_addin.expressions.evaluate import Mask
+from see_addin.expressions.evaluate import Mask, Scope
 from see_addin.expressions.parser import Vocabulary, parse
 from see_addin.expressions.solve import solve, subject
 from see_addin.expressions.tree import Node, Number, Variable, variables
@@ -41,6 +41,8 @@ class Spec:
     seed: int = 0
     #: Model Check: a slow method may return an empty Fit once it has checked its input.
     checking: bool = False
+    #: History with the forecasts of series that end early, once a fit has asked for it. Never to estimate on.
+    completed: Scope | None = None
 
     def fit(self) -> Fit:
         assert self.method.estimate

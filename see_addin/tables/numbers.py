@@ -31,6 +31,9 @@ _CONVENTIONS = [
 ]
 
 
+Doubts = dict[int, tuple[float, float]]  # by position, the readings with a decimal point and with a comma
+
+
 class Fault(NamedTuple):
     position: int
     cause: str
@@ -82,20 +85,35 @@ def read_numbers(cells: Sequence[Value], dash: str | None, uncalculated_remedy: 
             values[position] = 0.0 if dash == "zero" else np.nan
         else:
             faults.append(Fault(position, *_complaint(cell, uncalculated_remedy)))
-    sure = np.flatnonzero(np.abs(values) > 0)
-    for position, choices in doubtful:
-        fitting = [choices[mark] for mark in marks]
-        if len(sure):
-            neighbour = abs(values[sure[np.abs(sure - position).argmin()]])
-            close = [choice for choice in choices if 1 / 3 < abs(choice) / neighbour < 3]
-            # The series' other separators decide, unless the sizes speak against them; else the sizes do.
-            fitting = close if len(fitting) != 1 else fitting if close in ([], fitting) else []
-        if len(fitting) == 1:
-            values[position] = fitting[0]
-        else:
-            cause = f"the text {as_text(cells[position])}, which is ambiguous: {choices[0]:.15g} or {choices[1]:.15g}"
-            faults.append(Fault(position, cause, "Enter it as a number, without a separator for thousands."))
+    for position, (point, comma) in _settle(values, dict(doubtful), marks).items():
+        cause = f"the text {as_text(cells[position])}, which is ambiguous: {point:.15g} or {comma:.15g}"
+        faults.append(Fault(position, cause, "Enter it as a number, without a separator for thousands."))
     return values, sorted(faults)
+
+
+def _settle(values: Array, doubtful: Doubts, marks: set[int]) -> Doubts:
+    """Fill in those texts like 12,000 that the series makes plain, and return the others.
+
+    ``marks`` are the decimal marks of its other texts. They decide, unless the size of a neighbour speaks against
+    them. Without them that size decides, and a value so settled settles its own neighbours in turn.
+    """
+    if not doubtful:
+        return doubtful
+    has_fractions = bool((values % 1 > 0).any())
+    for sweep in (range(len(values)), range(len(values))[::-1]) * 2:
+        neighbour = np.nan
+        for position in sweep:
+            if choices := doubtful.get(position):
+                small, large = sorted(choices, key=abs)
+                close = [large] * (1 / 3 < abs(large) / neighbour < 3)
+                close += [small] * (has_fractions and 2 / 3 < abs(small) / neighbour < 1.5)
+                fitting = [choices[mark] for mark in marks] if len(marks) == 1 else close
+                if len(fitting) == 1 and close in ([], fitting):
+                    values[position] = fitting[0]
+                    del doubtful[position]
+            if abs(values[position]) > 0:
+                neighbour = abs(float(values[position]))
+    return doubtful
 
 
 def _complaint(cell: Value, uncalculated_remedy: str) -> tuple[str, str]:

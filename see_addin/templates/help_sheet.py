@@ -15,7 +15,7 @@ _COMMONEST = ("LS", "EQ", "DL", "SL", "LT", "CA", "NC", "GS", "IV", "TG", "TL", 
 
 TERMS = {
     "ELEC / (1 - LOSS)": "Excel's syntax without the leading =. Y may be an expression too: ELEC/POP, dif.LN(ELEC).",
-    "Functions": "LN LOG10 EXP SQRT ABS MIN MAX SUM AVERAGE IF AND OR NOT ROUND CEILING FLOOR",
+    "Functions": "LN LOG10 EXP SQRT ABS MIN MAX SUM AVERAGE IF AND OR NOT ROUND CEILING FLOOR NORMSDIST",
     "lag1.X, lag4.(X/POP)": "The value that many periods before.",
     "dif.X, grw.X": "X - lag1.X; growth in per cent.",
     "dum.1997, dum.1997..1999, dum.2020..": "1 in that period, in that span, from that period on; else 0.",

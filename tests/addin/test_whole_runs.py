@@ -77,5 +77,6 @@ def test_calls_into_excel_do_not_grow_with_the_equations(mac, tmp_path):
             counts.append(len(excel.calls))
         return counts
 
-    small, large = calls(3), calls(24)
-    assert large == small and max(large) < 2000
+    # Both have the summary's six variables, whose charts take about 1,400 of the calls.
+    small, large = calls(6), calls(24)
+    assert large == small and max(large) < 2700

@@ -72,7 +72,8 @@ def random_expression(rng, depth):
     if depth == 0:
         return rng.choice(["A", "B", "C", "D", "2", "0.3", "-1.5", "40%"])
     x, y, z = (random_expression(rng, rng.integers(depth)) for _ in range(3))
-    forms = [f"{x}{sign}{y}" for sign in "+-*/"] + [f"({x}){sign}({y})" for sign in [*"+-*/<=>", "<>", "<=", ">="]]
+    forms = [f"{x}{sign}{y}" for sign in "+-*/"] + [f"({x}){sign}({y})" for sign in "+-*/"]
+    forms += [f"({x}{sign}{y})" for sign in [*"<=>", "<>", "<=", ">="]]
     forms += [f"-{x}", f"-({x})", f"({x})%", f"({x})^2", f"A^-({x})", f"IF({x},{y},{z})", f"IF({x},{y})"]
     forms += [f"{name}({x})" for name in ("LN", "LOG10", "EXP", "SQRT", "ABS", "NOT", "ROUND", "CEILING", "FLOOR")]
     forms += [f"{name}({x},{y},{z})" for name in ("MIN", "MAX", "SUM", "AVERAGE", "AND", "OR")]

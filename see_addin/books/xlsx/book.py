@@ -18,7 +18,7 @@ from see_addin.books.xlsx.saving import Stamp, free_name, real, stamp, store
 from see_addin.books.xlsx.sheet_xml import SheetXml
 from see_addin.books.xlsx.styles import Styles
 from see_addin.books.xlsx.workbook import FILE_TYPES, Tab, Workbook
-from see_addin.cells import Grid, address
+from see_addin.cells import Area, Grid, address
 from see_addin.content import Changes, Run, SheetChange
 from see_addin.problems import SeeError
 
@@ -63,10 +63,11 @@ class FileBook:
         with reporting_damage():
             return self._reader.read(self._workbook.tab(sheet), formulas)
 
-    def in_use(self, sheet: str, ignoring: list[str]) -> bool:
+    def in_use(self, sheet: str, ignoring: list[str], within: Area | None = None) -> bool:
         with reporting_damage():
             part = self._workbook.tab(sheet).part
-            return carries_users_objects(self._package, part) or is_mentioned(self._workbook, sheet, ignoring)
+            carries = not within and carries_users_objects(self._package, part)
+            return carries or is_mentioned(self._workbook, sheet, ignoring, within)
 
     def apply(self, changes: Changes) -> None:
         check_new_names(changes)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-from see_addin.books.references import renamer, sheets_named
+from see_addin.books.references import refers_to, renamer
 from see_addin.books.xlsx.markup import escape, quote, unescape
 from see_addin.books.xlsx.package import Package, links_part
 from see_addin.books.xlsx.workbook import Workbook
+from see_addin.cells import Area
 
 _KINDS = (
     *("officeDocument", "worksheet", "xlMacrosheet", "chart", "chartEx", "chartUserShapes", "drawing", "vmlDrawing"),
@@ -44,14 +45,14 @@ def _text(match: re.Match[bytes]) -> str:
     return unescape(match[2].decode(errors="surrogateescape"))
 
 
-def is_mentioned(workbook: Workbook, sheet: str, ignoring: list[str]) -> bool:
+def is_mentioned(workbook: Workbook, sheet: str, ignoring: list[str], within: Area | None) -> bool:
     ignored = [workbook.tabs[name.lower()] for name in (sheet, *ignoring) if name.lower() in workbook.tabs]
     name = sheet.lower()
-    if any(name in sheets_named(formula) for formula in workbook.names({tab.position for tab in ignored})):
+    if any(refers_to(formula, sheet, within) for formula in workbook.names({tab.position for tab in ignored})):
         return True
     for part, xml in _candidates(workbook.package, [sheet], [tab.part for tab in ignored]):
         if part != workbook.part and (
-            any(name in sheets_named(_text(m)) for site in (_IN_TEXT, _IN_ATTRIBUTE) for m in site.finditer(xml))
+            any(refers_to(_text(m), sheet, within) for site in (_IN_TEXT, _IN_ATTRIBUTE) for m in site.finditer(xml))
             or any(name == _text(m).lower() for m in _SOURCE.finditer(xml))
         ):
             return True

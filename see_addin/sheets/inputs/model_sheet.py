@@ -38,12 +38,12 @@ def find_header(grid: Grid) -> Header:
         options = [words.index(header) for header in _OPTION_HEADERS if header in words]
         if "y" in words and options:
             x = {
-                column: text.upper().replace(" ", "")
+                column: f"X{match[1] or ''}"
                 for column, text in enumerate(words)
-                if re.fullmatch(r"x ?\d+", text)
+                if (match := re.fullmatch(r"x(?:[ _]?(\d+))?(?![\w-]).*", text))
             }
             for column, header in x.items():
-                if column != next(first for first in x if x[first] == header):
+                if header != "X" and column != next(first for first in x if x[first] == header):
                     raise SeeError(f"Two columns are headed {header}.", "Number them in turn.", grid.cell(row, column))
             y = words.index("y")
             described = [column for column, text in enumerate(words) if text in _DESCRIPTION_HEADERS]
@@ -55,7 +55,7 @@ def find_header(grid: Grid) -> Header:
 
 def read_rows(grid: Grid, header: Header, problems: Problems) -> list[Row]:
     """``grid`` holds the user's cells alone, with their formulas."""
-    unheaded = [c for c in range(header.option + 1, header.columns[-1] + 2) if grid.at(header.row, c) is None]
+    others = {column: "" for column in range(header.columns[0], header.columns[-1] + 2) if column not in header.columns}
     if grid.height - header.row > MAX_EQUATIONS and sum(c[header.y] is not None for c in grid.rows) > MAX_EQUATIONS:
         raise SeeError(
             f"The model has over {MAX_EQUATIONS:,} rows, which is the limit.", cell=grid.cell(header.row, header.y)
@@ -76,7 +76,7 @@ def read_rows(grid: Grid, header: Header, problems: Problems) -> list[Row]:
         option = Entry(plain(as_text(cells[header.option])), grid.cell(row, header.option))
         description = "" if header.description is None else as_text(cells[header.description])
         if isinstance(y, str) and (row, header.y) not in grid.formulas:
-            strays = entries(dict.fromkeys(unheaded, ""))
+            strays = [entry for entry in entries(others) if _may_be_misplaced(grid, header, entry)]
             rows.append(Row(entries({header.y: "Y"})[0], option, entries(header.x), description, strays, all(sound)))
         elif all(sound):
             problems.error(f"Y must name a variable, not {as_text(y)}.", cell=grid.cell(row, header.y))
@@ -84,6 +84,12 @@ def read_rows(grid: Grid, header: Header, problems: Problems) -> list[Row]:
         remedy = "Under the headers, type a variable's code in Y and its drivers in X1, X2 and so on."
         problems.error("The model sheet has no equations.", remedy, grid.cell(header.row + 1, header.y))
     return rows
+
+
+def _may_be_misplaced(grid: Grid, header: Header, entry: Entry) -> bool:
+    """An option in any other column, or anything among the terms that has no header."""
+    unheaded = entry.cell.column > header.option and grid.at(header.row, entry.cell.column) is None
+    return bool(re.match(r"\$[A-Za-z]{2}", entry.text)) or (unheaded and not entry.text.startswith("$"))
 
 
 def _is_text(grid: Grid, row: int, column: int, problems: Problems) -> bool:

@@ -1,11 +1,15 @@
 """A case table with its predictions added."""
 
 from collections import Counter
+from itertools import takewhile
 
-from see_addin.cells import ErrorValue, Value
+import numpy as np
+
+from see_addin.cells import NOT_AVAILABLE, ErrorValue, Grid, Value
 from see_addin.content import SheetChange
 from see_addin.engine.estimation import Estimation
 from see_addin.expressions.evaluate import Column
+from see_addin.sheets.outputs.layout import InUse
 from see_addin.sheets.page import HEADER, HEADER_RIGHT, RED, TAB_COLOR, TITLE, Page, finite, format_for, numeric
 from see_addin.tables.table import Table
 
@@ -30,11 +34,22 @@ def copied(cells: list[Value]) -> list[Value]:
     )
 
 
-def cases_page(name: str, estimation: Estimation, table: Table) -> Page:
+def _in_their_places(
+    columns: dict[str, Column], table: Table, earlier: Grid | None, in_use: InUse
+) -> dict[str, Column]:
+    """Added columns keep their order and, while the user refers to the sheet, one that is gone its place."""
+    header = earlier.rows[table.code_slot] if earlier and table.code_slot < earlier.height else []
+    before = [str(cell) for cell in takewhile(lambda cell: cell is not None, header[table.grid.width :])]
+    if set(before) - columns.keys() and not in_use():
+        before = [name for name in before if name in columns]
+    return dict.fromkeys(before, np.full(table.size, NOT_AVAILABLE)) | columns
+
+
+def cases_page(name: str, estimation: Estimation, table: Table, earlier: Grid | None, in_use: InUse) -> Page:
     """The cases keep their rows and columns. The copy is also what edits to the table are noticed against."""
     grid, header = table.grid, table.code_slot
     page = Page(SheetChange(name, charts=[], tab_color=TAB_COLOR, freeze=(header + 1, 0)), mirrors=grid.name)
-    columns = added_columns(estimation, table)
+    columns = _in_their_places(added_columns(estimation, table), table, earlier, in_use)
     page.message = "Predictions are in red, right of the table."
     page.status = (min(header - 1, 1), 0) if header else (0, grid.width + len(columns) + 1)
     if header > 1:

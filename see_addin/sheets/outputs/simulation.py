@@ -1,6 +1,6 @@
 """The simulation sheet: data in black, forecasts in red, as live formulas."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -13,7 +13,7 @@ from see_addin.engine.system import Projection
 from see_addin.expressions.functions import Array
 from see_addin.expressions.render import to_text
 from see_addin.sheets.outputs.formulas import MISSING, Formulas
-from see_addin.sheets.outputs.layout import TAIL, Layout, lay_out, line_pattern, slot_names
+from see_addin.sheets.outputs.layout import TAIL, InUse, Layout, lay_out, line_pattern, slot_names
 from see_addin.sheets.page import (
     GREY,
     HEADER,
@@ -76,7 +76,7 @@ def simulation_page(
     estimation: Estimation,
     projection: Projection,
     earlier: Grid | None,
-    in_use: Callable[[], bool],
+    in_use: InUse,
 ) -> tuple[Page, Layout]:
     """``earlier`` is the sheet as the last run left it, and ``in_use`` tells whether the user refers to it."""
     table = estimation.model.data

@@ -44,11 +44,14 @@ class Earlier:
         """The sheet with #N/A for its numbers. The periods of a simulation stay, for a later run to find."""
         page = Page(SheetChange(self.name, charts=[]), self.status, f"{OUT_OF_DATE}: this sheet is no longer made.")
         rows = self.grid.rows
+        # The header is the row, or on a sheet that stands sideways the column, with all the last headers in it.
+        ends = [(row, cells.index(TAIL[-1])) for row, cells in enumerate(rows) if TAIL[-1] in cells]
+        header = [(row, None) if TAIL[0] in rows[row] else (None, column) for row, column in ends]
         height, width = self.record.size if self.record and self.untouched else (None, None)
         for row, cells in enumerate(rows[:height]):
             for column, cell in enumerate(cells[:width]):
                 if cell is not None and (row, column) != self.status:
-                    period = TAIL[-1] in (*cells[-2:], *(last[column] for last in rows[-2:]))
+                    period = any(row == line or column == slot for line, slot in header)
                     label = period or isinstance(cell, str)
                     page.put(row, column, [cell if label else NOT_AVAILABLE], NOTE, None if label else ["NA()"])
         return page

@@ -8,14 +8,13 @@ from see_addin.cells import Area, Cell, Grid, key_of
 from see_addin.content import OUT_OF_DATE, Changes, Run, SheetChange
 from see_addin.problems import Problems
 from see_addin.sheets.names import LONGEST_NAME, STATE, find_sheet
+from see_addin.sheets.outputs.layout import InUse
 from see_addin.sheets.page import NOTE, Page
 from see_addin.sheets.upkeep import fingerprint
 from see_addin.sheets.upkeep.earlier import Earlier
 from see_addin.sheets.upkeep.records import Records, SheetRecord, read_records
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from see_addin.books.base import Book
 
 
@@ -51,7 +50,7 @@ class Estate:
         earlier = self._earlier(name)
         return Cell(earlier.name, *earlier.status) if earlier and earlier.status else None
 
-    def in_use(self, name: str) -> "Callable[[], bool]":
+    def in_use(self, name: str) -> InUse:
         """Asked only if it matters, as the answer takes a look at the whole workbook."""
         ours = [
             sheet
@@ -60,10 +59,10 @@ class Estate:
         ]
         return cache(partial(self._in_use, find_sheet(name, self.names) or name, ours))
 
-    def _in_use(self, name: str, ours: list[str]) -> bool:
+    def _in_use(self, name: str, ours: list[str], within: Area | None = None) -> bool:
         # The user's own cells on a sheet of ours may refer to it, too.
         ignored = [sheet for sheet in ours if sheet == self.state_name or self._is_only_ours(sheet)]
-        return self.book.in_use(name, ignored)
+        return self.book.in_use(name, ignored, within)
 
     def _is_only_ours(self, name: str) -> bool:
         earlier = self._earlier(name)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import groupby
 
 from see_addin.cells import Cell, address, key_of, sheet_prefix
 from see_addin.content import OUT_OF_DATE, Changes, Run, SheetChange, Style
@@ -14,7 +15,7 @@ from see_addin.sheets.page import NOTE, Page
 from see_addin.sheets.upkeep import fingerprint
 from see_addin.sheets.upkeep.estate import Estate
 from see_addin.sheets.upkeep.records import RECORD_ROWS
-from see_addin.sheets.upkeep.results_block import STATUS, Block
+from see_addin.sheets.upkeep.results_block import STATUS, Block, tokens_of
 from see_addin.sheets.upkeep.watch import Watcher
 
 STALE = f"{OUT_OF_DATE}: the inputs have changed. Press All through."
@@ -59,12 +60,14 @@ class Publisher:
         name = block.typed.name
         if block.unrecorded:
             self.estate.copy(name, "had statistics that no record tells from your own notes")
-        column, status = block.place()
+        column, status = block.place(equation.row.y.cell.row for equation in equations)
         runs, widths = statistics_runs(equations, block.header_row, column)
         change = SheetChange(name, block.areas(), runs, widths)
         if block.columns[:1] != [column]:
             change.widths = dict.fromkeys(block.columns, 14.0) | widths
-        self.estate.records.statistics = "".join(sorted({fingerprint.of_value(run.values[0]) for run in runs}))
+        rows = groupby(sorted(runs, key=lambda run: run[:2]), key=lambda run: run.row)
+        tokens = {token for _, cells in rows for token in tokens_of(run.values[0] for run in cells)}
+        self.estate.records.statistics = "".join(sorted(tokens))
         self.estate.changes.sheets.append(change)
         self._statuses.append(_Status(change, status, STATUS))
         self._written.add(MODEL)

@@ -1,6 +1,7 @@
 """Our block of statistics on the model sheet, found again wherever the user's edits have moved it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -22,11 +23,13 @@ class Block:
     status: tuple[int, int] | None = None
     unrecorded: bool = False  # found by its headers alone, so it may hide notes of the user's
 
-    def place(self) -> tuple[int, tuple[int, int]]:
-        """The first column of the new block, and its status cell. It stays put unless the user has typed in it."""
+    def place(self, rows: Iterable[int]) -> tuple[int, tuple[int, int]]:
+        """The first column of a block for these rows, and its status cell. It stays put unless it would cover
+        something of the user's."""
         typed, row = self.typed, self.header_row
-        filled = {column for cells in typed.rows[row:] for column, cell in enumerate(cells) if cell is not None}
-        filled |= {column for line, column in typed.formulas if line >= row}
+        needed = {row, *rows}
+        filled = {column for line in needed for column, cell in enumerate(typed.rows[line]) if cell is not None}
+        filled |= {column for line, column in typed.formulas if line in needed}
         column = self.columns[0] if self.columns else 0
         if not self.columns or filled & set(range(column, column + len(HEADERS) + 1)):
             column = max(column for cells in typed.rows for column, cell in enumerate(cells) if cell is not None) + 2
@@ -52,30 +55,45 @@ def is_status(grid: Grid, row: int, column: int, message: str) -> bool:
     return stale or value == message or OUT_OF_DATE in grid.formulas.get((row, column), "")
 
 
-def find_block(grid: Grid, header_row: int, y_column: int, tokens: set[str] | None) -> Block:
-    """A cell is ours if it stands under our headers and holds a value that we wrote."""
-    header = grid.rows[header_row]
-    matches = [
-        (column, HEADERS.index(str(cell)))
-        for column, cell in enumerate(header)
-        if column > y_column and cell in HEADERS
-    ]
-    starts = Counter(column - place for column, place in matches)
-    if not matches or starts.most_common(1)[0][1] < 3 or len({place for _, place in matches}) < 6:
-        return Block(grid, header_row, grid.height, [])
-    start = starts.most_common(1)[0][0]
+def tokens_of(cells: Iterable[Value]) -> list[str]:
+    """A token for each value in one row of the block, and one for them all together."""
+    tokens = [of_value(cell) for cell in cells if cell is not None]
+    return [*tokens, of_value("".join(tokens))]
+
+
+def _our_headers(grid: Grid, header_row: int, y_column: int, recorded: bool) -> dict[int, int]:
+    """The column of each of our headers that is still there, by its place in the block."""
+    header = enumerate(grid.rows[header_row])
+    matches = [(column, HEADERS.index(str(cell))) for column, cell in header if column > y_column and cell in HEADERS]
+    if not matches:
+        return {}
+    start, agreeing = Counter(column - place for column, place in matches).most_common(1)[0]
     # Columns inserted or deleted inside the block shift its headers a little.
     near = {place: column for column, place in sorted(matches, key=lambda match: -abs(match[0] - match[1] - start))}
-    first, last = min(near), max(near)
+    return near if (agreeing > 1 or 0 in near if recorded else agreeing > 2 and len(near) > 5) else {}
+
+
+def find_block(grid: Grid, header_row: int, y_column: int, tokens: set[str] | None) -> Block:
+    """A cell is ours if it stands under our headers, beside an equation, and holds a value that we wrote.
+
+    So is a whole row of ours whose equation has been cleared, unless it is the user's copy of another.
+    """
+    near = _our_headers(grid, header_row, y_column, tokens is not None)
+    if not near:
+        return Block(grid, header_row, grid.height, [])
+    first, last, headed = min(near), max(near), set(near.values())
     columns = range(max(near[first] - first, y_column + 1), min(near[last] + len(HEADERS) - last, grid.width))
-    headed = set(near.values())
     rows: list[list[Value]] = [list(cells) for cells in grid.rows]
-    for row, cells in enumerate(rows[header_row:], header_row):
-        for column in columns:
-            if cells[column] is not None and (row, column) not in grid.formulas:
-                ours = column in headed if tokens is None else of_value(cells[column]) in tokens
-                if ours and (column in headed or row > header_row):
-                    cells[column] = None
+    found = {row: tokens_of(rows[row][columns.start : columns.stop]) for row in range(header_row, grid.height)}
+    beside_equations = {own[-1] for row, own in found.items() if rows[row][y_column] is not None}
+    for row, own in found.items():
+        cells = rows[row]
+        if tokens is not None and cells[y_column] is None and (own[-1] not in tokens or own[-1] in beside_equations):
+            continue
+        for column, token in zip([column for column in columns if cells[column] is not None], own):
+            ours = column in headed if tokens is None else token in tokens
+            if ours and (row, column) not in grid.formulas and (column in headed or row > header_row):
+                cells[column] = None
     places = [(row, column) for row in range(header_row + 1) for column in range(columns[0], grid.width)]
     status = next((place for place in places if is_status(grid, *place, STATUS)), None)
     if status:
