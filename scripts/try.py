@@ -2,7 +2,7 @@
 
 example    install, and run examples.xlsx into my-outlook.xlsx
 test       the tests, with the newest versions of the libraries; further arguments go to pytest
-oldest     the tests that use the libraries, with the oldest versions that pyproject.toml allows
+oldest     all but the slowest tests, with the oldest versions that pyproject.toml allows
 installs   install from a wheel and from a git URL, outside this folder, and use each
 """
 
@@ -47,7 +47,7 @@ def oldest() -> None:
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
     pins = [requirement.split(",")[0].replace(">=", "==") for requirement in declared]
     programs = environment(ROOT / ".venv-oldest", "--editable", f"{ROOT}[test]", *pins)
-    run(programs / "python", "-m", "pytest", "-q", "-n", "auto", "-m", "not office")
+    run(programs / "python", "-m", "pytest", "-q", "-n", "auto", "-k", "not template and not live_formulas")
 
 
 def installs() -> None:

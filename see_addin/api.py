@@ -2,19 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from datetime import date, datetime
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from see_addin.cells import Cell, Grid, Value
+from see_addin.cells import Cell
 from see_addin.engine.estimation import estimate
 from see_addin.engine.model import Model
 from see_addin.engine.run import Stage
 from see_addin.job import Estimate, Results, run_book
 from see_addin.options.base import Entry, Row
 from see_addin.problems import Problems, SeeError
-from see_addin.tables.reader import read_table
+from see_addin.tables.dataframe import table_of
 from see_addin.tables.table import Table
 
 if TYPE_CHECKING:
@@ -75,7 +73,7 @@ def fit(frame: "pd.DataFrame", y: str, options: str = "", x: str | Sequence[str]
     It has a time axis if its index holds periods, or if a column does as on a data sheet.
     """
     problems = Problems()
-    table = read_table(_grid(frame), problems)
+    table = table_of(frame, problems)
 
     def only_table(name: str) -> Table:
         raise SeeError("$DATA names a sheet, and fit has only its frame.")
@@ -90,31 +88,3 @@ def fit(frame: "pd.DataFrame", y: str, options: str = "", x: str | Sequence[str]
     result = Estimate.of(equation)
     result.check = " ".join(filter(None, [result.check, *(problem.cause for problem in problems)]))
     return result
-
-
-def _grid(frame: "pd.DataFrame") -> Grid:
-    import pandas as pd
-
-    def value(cell: Any) -> Value:
-        if pd.isna(cell):
-            return None
-        if isinstance(cell, date):
-            return datetime(cell.year, cell.month, cell.day)
-        return float(cell) if isinstance(cell, Real) and abs(cell) != float("inf") else str(cell)
-
-    def cells(column: Any) -> list[Value]:
-        if column.dtype.kind in "biuf" and (numbers := column.astype(float)).abs().max() != float("inf"):
-            return [number if number == number else None for number in numbers.tolist()]
-        return [value(cell) for cell in column.tolist()]
-
-    columns = [[str(name), *cells(column)] for name, column in frame.items()]
-    index = frame.index
-    is_years = index.dtype.kind in "iu" and len(index) and index.min() >= 1700 and index.max() <= 2700
-    if (
-        index.nlevels == 1
-        and (index.dtype.kind not in "iu" or is_years or index.name)
-        and index.name not in frame.columns
-    ):
-        is_time = isinstance(index, pd.PeriodIndex | pd.DatetimeIndex) or not index.name
-        columns.insert(0, ["Period" if is_time else str(index.name), *cells(index.to_series())])
-    return Grid("data", [list(row) for row in zip(*columns)])

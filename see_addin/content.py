@@ -8,6 +8,8 @@ from see_addin.cells import Area, Value
 
 #: A status cell whose text starts so is shown as an alarm.
 OUT_OF_DATE = "OUT OF DATE"
+#: Fitting to one page wide would make a row of eighty years unreadable.
+PRINT_SCALE = 60
 #: Charts whose name starts so are ours to replace.
 CHART_PREFIX = "see."
 
@@ -91,7 +93,7 @@ class SheetChange:
     dropdowns: list[Dropdown] = field(default_factory=list)
     alarm: tuple[int, int] | None = None  # this cell turns bold red on yellow while it starts with OUT_OF_DATE
     freeze: tuple[int, int] | None = None  # rows and columns that stay in view
-    # These apply only when the sheet is created. New sheets print in landscape, one page wide.
+    # These apply only when the sheet is created. New sheets print in landscape, at PRINT_SCALE per cent.
     hidden: bool = False
     gridlines: bool = True
     tab_color: str | None = None

@@ -11,7 +11,6 @@ from openpyxl.formatting.formatting import ConditionalFormattingList
 from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
-from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.views import Selection
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.xml.functions import fromstring
@@ -21,7 +20,7 @@ from see_addin.books.chart_xml import EMU_PER_PIXEL, X_AXIS_ID, chart_xml
 from see_addin.books.dropdowns import Validation, make_room
 from see_addin.books.rules import ALARM_COLOR, ALARM_FILL, alarm_formula, column_width, is_alarm
 from see_addin.cells import address, column_letters
-from see_addin.content import Chart, Dropdown, SheetChange
+from see_addin.content import PRINT_SCALE, Chart, Dropdown, SheetChange
 
 
 def set_up(sheet: Worksheet, change: SheetChange) -> None:
@@ -29,8 +28,7 @@ def set_up(sheet: Worksheet, change: SheetChange) -> None:
     sheet.sheet_state = "hidden" if change.hidden else "visible"
     sheet.sheet_view.showGridLines = change.gridlines
     sheet.sheet_properties.tabColor = change.tab_color and "FF" + change.tab_color
-    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+    sheet.page_setup.orientation, sheet.page_setup.scale = "landscape", PRINT_SCALE
 
 
 def arrange(sheet: Worksheet, change: SheetChange, written: Written) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from see_addin.books.xlwings_native import Native
 from see_addin.cells import Area, address, column_letters, sheet_prefix
-from see_addin.content import CHART_PREFIX, Chart, Dropdown, Line, SheetChange
+from see_addin.content import CHART_PREFIX, PRINT_SCALE, Chart, Dropdown, Line, SheetChange
 
 POINTS_PER_PIXEL = 0.75
 CHART_TYPES = {"line": "line", "scatter": "xy_scatter_lines", "column": "column_clustered"}
@@ -46,7 +46,7 @@ def lay_out(excel: Native, sheet: Any, change: SheetChange, new: bool) -> None:
     if new:
         if change.tab_color:
             excel.put(sheet.api, "Tab.Color", excel.color(change.tab_color))
-        page = {"Orientation": excel.constant("landscape"), "Zoom": False, "FitToPagesWide": 1, "FitToPagesTall": False}
+        page = {"Orientation": excel.constant("landscape"), "Zoom": PRINT_SCALE}
         with suppress(Exception):  # Excel refuses page settings on a computer that has no printer
             for name, value in page.items():
                 excel.put(sheet.api, f"PageSetup.{name}", value)

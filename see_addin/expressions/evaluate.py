@@ -34,7 +34,11 @@ def evaluate(node: Node, scope: Scope) -> Array:
 
 
 def evaluate_any(node: Node, scope: Scope) -> Column:
-    """Numbers or labels."""
+    """Numbers or labels. For a plain variable this is a view of the data, which cannot be written to."""
+    if type(node) is Variable and not node.lag:
+        view = scope.column(node.key).view()
+        view.flags.writeable = False
+        return view
     with np.errstate(all="ignore"):
         values = _value(node, scope)
     return values if values.dtype == object else np.where(np.isinf(values), np.nan, values)

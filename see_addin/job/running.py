@@ -1,6 +1,8 @@
 """One run: read, analyse, and apply the changes."""
 
-from collections.abc import Collection
+import gc
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from see_addin.engine.run import Analysis, Stage, analyse
@@ -20,6 +22,19 @@ if TYPE_CHECKING:
     from see_addin.books.base import Book
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A run makes millions of objects and next to no garbage; searching them for some would only slow it."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@_without_collecting()
 def run_book(book: "Book", stage: Stage = "run", land_on: str | None = None) -> Results:
     """Errors in the model come back in the results, and on see.check. A workbook that is not ours raises."""
     if not any(find_sheet(name, book.sheet_names()) for name in (DATA, MODEL)):

@@ -1,5 +1,6 @@
 """Linear regression: estimates, their covariance and the statistics of the fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from see_addin.numerics.least_squares import Array, least_squares, project
 
 RHO_LIMIT = 0.999
+_BLOCK = 4096
 
 
 @dataclass(frozen=True)
@@ -130,14 +132,18 @@ def serial_correlation(residuals: Array, periods: NDArray[np.intp]) -> tuple[flo
     return float((now - before) @ (now - before) / (residuals @ residuals)), float(now @ before / (before @ before))
 
 
-def correlations(columns: Array, weights: Array | None = None) -> Array:
-    """NaN for a column that never varies."""
-    centred = columns - (columns.mean(axis=0) if weights is None else weights @ columns / weights.sum())
-    centred *= (columns != columns[0]).any(axis=0)
-    products = centred.T @ (centred if weights is None else centred * weights[:, None])
-    spread = np.sqrt(products.diagonal())
-    spread = np.where(spread > 0, spread, np.nan)
-    return products / spread / spread[:, None]
+def correlations(series: Sequence[Array], rows: NDArray[np.intp], weights: Array | None = None) -> Array:
+    """Over these rows, a block at a time so that a large table is not copied. NaN for a series that never varies."""
+    origin = np.array([values[rows[0]] for values in series])[:, None]
+    products = np.zeros((len(series) + 1,) * 2)
+    for start in range(0, len(rows), _BLOCK):
+        some = rows[start : start + _BLOCK]
+        block = np.ones((len(series) + 1, len(some)))
+        block[1:] = [values[some] for values in series] - origin
+        products += block @ (block if weights is None else block * weights[some]).T
+    centred = products[1:, 1:] - np.outer(products[0, 1:], products[0, 1:]) / products[0, 0]
+    spread = np.sqrt(np.where(centred.diagonal() > 0, centred.diagonal(), np.nan))
+    return centred / spread / spread[:, None]
 
 
 def p_values(t: Any, df: float) -> Array:

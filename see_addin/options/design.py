@@ -12,6 +12,7 @@ from see_addin.expressions.evaluate import Column, Mask, evaluate, evaluate_any,
 from see_addin.expressions.functions import Array
 from see_addin.expressions.render import to_text
 from see_addin.expressions.tree import Calendar, Category, Node, Number, Text, call, lag_between, walk
+from see_addin.numerics.regression import correlations
 from see_addin.options import sample
 from see_addin.options.base import MANY, Entry, Option
 from see_addin.options.scales import Scale, scale_of_y, takes_log
@@ -140,6 +141,12 @@ class Design:
     @cached_property
     def x(self) -> Array:
         return np.array([term.values for term in self.terms]).T
+
+    @cached_property
+    def correlations(self) -> Array:
+        """Of Y and the terms other than the constant."""
+        series = [term.values for term in (self.y, *self.terms[self.has_constant :])]
+        return correlations(series, np.flatnonzero(self.used), self.weights)
 
     @cached_property
     def own_lags(self) -> dict[int, int]:

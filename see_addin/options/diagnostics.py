@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from see_addin.expressions.functions import Array
-from see_addin.numerics.regression import Regression, correlations, serial_correlation
+from see_addin.numerics.regression import Regression, serial_correlation
 from see_addin.options.base import MANY, Entry, Option
 from see_addin.options.design import Design
 from see_addin.options.results import Fit
@@ -64,7 +64,7 @@ def check_terms(spec: Spec, fit: Fit, entries: Sequence[Entry | None]) -> None:
 def correlate(design: Design, fit: Fit) -> None:
     """YX and XX."""
     terms = design.terms[design.has_constant :]
-    matrix = correlation_matrix(design)
+    matrix = design.correlations
     fit.correlations = matrix[0, 1:].tolist()
     if len(terms) < 2:
         return
@@ -73,12 +73,6 @@ def correlate(design: Design, fit: Fit) -> None:
     fit.stats["xx"] = largest = float(between[first, second])
     if abs(largest) > 0.95:
         fit.remarks.append(f"{terms[first].name} and {terms[second].name} move together (XX {largest:.3f}).")
-
-
-def correlation_matrix(design: Design) -> Array:
-    """Of Y and the terms other than the constant."""
-    columns = np.column_stack([design.y.values, design.x[:, design.has_constant :]])[design.used]
-    return correlations(columns, None if design.weights is None else design.weights[design.used])
 
 
 def _serial_correlation(design: Design, fit: Fit, result: Regression) -> None:

@@ -4,7 +4,6 @@ import numpy as np
 
 from see_addin.numerics.regression import Regression, newey_west_lags, p_values
 from see_addin.options.design import Design
-from see_addin.options.diagnostics import correlation_matrix
 from see_addin.options.elasticities import elasticities
 from see_addin.options.results import Fit, Report
 from see_addin.options.spec import Spec
@@ -36,7 +35,7 @@ def correlation_report(design: Design) -> list[Report]:
     names = [design.y.name, *(term.name for term in design.terms[design.has_constant :])]
     if not 1 < len(names) <= MOST_CORRELATED_TERMS:
         return []
-    rows = [[name, *row] for name, row in zip(names, correlation_matrix(design).tolist())]
+    rows = [[name, *row] for name, row in zip(names, design.correlations.tolist())]
     return [Report("Correlations, in the estimated scale", ["", *names], rows, ["0.000"])]
 
 

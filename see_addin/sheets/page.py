@@ -1,7 +1,7 @@
 """An output sheet in the making, and the look that all of them share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -38,6 +38,13 @@ def format_for(size: float, digits: int = 4) -> str:
         return "0.000E+00"
     decimals = max(0, digits - 1 - math.floor(math.log10(size)))
     return "#,##0" + ("." + "0" * decimals if decimals else "")
+
+
+def series_format(values: Iterable[Value], digits: int = 4) -> str:
+    """One format for a row of numbers. Counts, such as of plants, get no decimals until they have some."""
+    sizes = sorted([abs(value) for value in values if type(value) is float and value == value and value])
+    middle = sizes[len(sizes) // 2] if sizes else 0.0
+    return "General" if middle < 1000 and all(map(float.is_integer, sizes)) else format_for(middle, digits)
 
 
 def finite(values: Sequence[Value | int]) -> list[Value]:

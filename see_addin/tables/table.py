@@ -9,6 +9,7 @@ from see_addin.cells import Cell, ErrorValue, Grid, Value, as_text, key_of
 from see_addin.expressions.evaluate import Column
 from see_addin.periods import Axis
 from see_addin.problems import Problem
+from see_addin.tables.axes import is_name
 from see_addin.tables.numbers import is_missing, is_number, read_numbers
 
 MOST_FAULTS_SHOWN = 10
@@ -71,8 +72,9 @@ class Table:
         """A series as numbers, or a case table's all-text column as labels, and what is wrong with it."""
         if key not in self._read:
             series = self.series[key]
-            textual = not self.axis and not any(map(is_number, series.cells))
-            if textual and any(isinstance(cell, str) and not is_missing(cell) for cell in series.cells):
+            textual = not self.axis and not any(isinstance(cell, float) for cell in series.cells)
+            distinct = set(series.cells) if textual else set()
+            if any(map(is_name, distinct)) and not any(map(is_number, distinct)):
                 self._read[key] = self.read_labels(key)
             else:
                 self._read[key] = self._as_numbers(key, series.cells)
@@ -98,6 +100,11 @@ class Table:
             cause = f"{series.name} in {self.describe([fault.position])} holds {fault.cause}.{more}"
             problems.append(Problem("error", cause, fault.remedy, self.cell_of(key, fault.position)))
         return values, problems
+
+    def add_numbers(self, name: str, line: int, values: Column) -> None:
+        """A series that has been read already."""
+        self.series[key_of(name)] = Series(name, line, values.data)
+        self._read[key_of(name)] = values, []
 
     def add(self, series: Series) -> None:
         """A repeated name is an error when used, unless one of the two is a mere heading."""

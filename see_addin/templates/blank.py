@@ -31,7 +31,7 @@ def blank_axis(first: str | None = None, last: str | None = None, frequency: str
 def sheets(axis: Axis | None = None) -> list[SheetChange]:
     note = "One series a row, each with a code. Leave missing values blank. The last period is the forecast horizon."
     return [
-        data_sheet("Data", note, (axis or blank_axis()).headers, []),
+        data_sheet("Outlook", note, (axis or blank_axis()).headers, []),
         model_sheet("Model", []),
         scenarios_sheet(),
         settings_sheet({}),

@@ -3,6 +3,7 @@
 from see_addin.cells import Value
 from see_addin.content import SheetChange
 from see_addin.templates.blank import blank_axis
+from see_addin.templates.choice import SURVEY_TERMS, TRAVEL, TRAVEL_TERMS, survey_sheet, travel_sheet
 from see_addin.templates.parts import (
     DataRow,
     data_sheet,
@@ -36,9 +37,14 @@ MODEL = [
     ("Electricity generation", "GEN", "$DL, $CA(level), $EXPECT(X1+, X2-)", "GDP", "PRICE", "lag1.GEN", "TREND"),
     ("Gasoline a head, before electric cars", "GASOLINE/POP/(1-EV)", "$DL, $CA(level), $EXPECT(X1+, X2-)")
     + ("INCOME/POP", "PRICE", "lag1.(GASOLINE/POP/(1-EV))", "TREND"),
+    ("A rival for generation: let a lasso pick the drivers", "GEN", "$LASSO, $DL, $TRY")
+    + ("GDP", "PRICE", "INDUSTRY", "POP", "INCOME"),
     "Indicators",
     ("Electricity a head, MWh", "GEN_PC", "$EQ", "GEN / POP"),
     ("Electricity intensity, kWh/USD", "INTENSITY", "$EQ", "GEN / GDP"),
+    "Choices, on tables of cases",
+    ("Who would buy an electric car (invented answers)", "BUY", "$LOGIT $DATA(survey)", *SURVEY_TERMS),
+    ("Travel mode in Australia", "choice", f"$MNL {TRAVEL}", *TRAVEL_TERMS),
 ]
 SCENARIOS: list[tuple[Value, ...]] = [
     ("High growth", "GDP", "grow", 2022.0, 2050.0, 0.025, None, None, "Illustrative, as are all these scenarios."),
@@ -75,4 +81,6 @@ def sheets() -> list[SheetChange]:
         model_sheet("Model", MODEL, terms=5),
         scenarios_sheet(SCENARIOS),
         settings_sheet({"last actual": LAST_ACTUAL, "summary variables": "GEN, GASOLINE, GEN_PC, GDP"}),
+        survey_sheet(),
+        travel_sheet(),
     ]

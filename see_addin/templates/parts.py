@@ -11,7 +11,7 @@ from see_addin.engine.settings import SETTINGS
 from see_addin.sheets.inputs.scenarios_sheet import HEADERS
 from see_addin.sheets.names import DATA, MODEL, SCENARIOS
 from see_addin.sheets.names import SETTINGS as SETTINGS_SHEET
-from see_addin.sheets.page import HEADER, HEADER_RIGHT, HEADING, NOTE, TITLE, format_for, numeric
+from see_addin.sheets.page import HEADER, HEADER_RIGHT, HEADING, NOTE, TITLE, numeric, series_format
 from see_addin.templates.help_sheet import change_list, option_list
 
 HEADER_ROW = 2
@@ -56,8 +56,7 @@ def data_sheet(
         if isinstance(row, str):
             sheet.runs.append(Run(line, 0, [row], HEADING))
             continue
-        sizes = sorted(abs(value) for value in row.values.values() if value)
-        number_format = format_for(sizes[len(sizes) // 2] if sizes else 0)
+        number_format = series_format(row.values.values())
         values = [row.values.get(period) for period in periods]
         sheet.runs += [Run(line, 0, [row.description, row.unit or None]), Run(line, 2, [row.code], Style(bold=True))]
         sheet.runs.append(Run(line, 3, values[:history], numeric(number_format)))
@@ -77,14 +76,13 @@ def model_sheet(title: str, rows: Sequence[Sequence[str] | str], terms: int = 6)
     terms = max([terms, *(len(row) - 3 for row in rows if not isinstance(row, str))])
     headers = ["Description", "Y", "Option Type", *(f"X{number + 1}" for number in range(terms))]
     sheet.runs.append(Run(HEADER_ROW, 0, headers, HEADER))
-    widths = [30.0, 12.0, 18.0, *[14.0] * terms]
-    style = TEXT._replace(wrap=True)
+    widths = [30.0, 12.0, 18.0, *[16.0] * terms]
     for line, row in enumerate([*rows, *[()] * _SPARE_ROWS], HEADER_ROW + 1):
         if isinstance(row, str):
             sheet.runs.append(Run(line, 0, [row], HEADING))
             continue
-        sheet.runs.append(Run(line, 0, [text or None for text in (*row, *[""] * (len(headers) - len(row)))], style))
-        widths = [max(width, min(len(text) + 3.0, 48.0)) for width, text in zip(widths, (*row, *[""] * len(widths)))]
+        sheet.runs.append(Run(line, 0, [text or None for text in (*row, *[""] * (len(headers) - len(row)))], TEXT))
+        widths = [max(width, min(len(text) + 2.0, 75.0)) for width, text in zip(widths, (*row, *[""] * len(widths)))]
     sheet.widths, sheet.freeze = dict(enumerate(widths)), (HEADER_ROW + 1, 2)
     sheet.dropdowns = [Dropdown(Area(HEADER_ROW + 1, 2, HEADER_ROW + 2001, 3), option_list())]
     return sheet

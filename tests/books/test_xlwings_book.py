@@ -172,7 +172,7 @@ def test_a_new_sheet_is_laid_out(excel, adapter, book):
     assert [round(sheet.range((1, column)).column_width) for column in range(1, 6)] == [30, 12, 12, 8, 12]
     assert (sheet.range("A1").row_height, sheet.api.Tab.Color) == (30, 0x0100C0)
     page = sheet.api.PageSetup
-    assert (page.Orientation, page.Zoom, page.FitToPagesWide, page.FitToPagesTall) == (2, False, 1, False)
+    assert (page.Orientation, page.Zoom) == (2, 60)
     validation = sheet.range("C4").api.Validation
     assert validation.Formula1 == dropdown.source and validation.ShowError is False
 

@@ -18,7 +18,7 @@ from see_addin.books.xlsx.markup import (
     remove,
 )
 from see_addin.cells import Area, address
-from see_addin.content import Dropdown, SheetChange
+from see_addin.content import PRINT_SCALE, Dropdown, SheetChange
 
 SHEET_ORDER = (
     *("sheetPr", "dimension", "sheetViews", "sheetFormatPr", "cols", "sheetData", "sheetCalcPr", "sheetProtection"),
@@ -37,11 +37,11 @@ def new_sheet(change: SheetChange) -> bytes:
     color = f'<tabColor rgb="FF{change.tab_color}"/>' if change.tab_color else ""
     gridlines = "" if change.gridlines else ' showGridLines="0"'
     return (
-        f'<worksheet xmlns="{MAIN}" xmlns:r="{RELATIONS}"><sheetPr>{color}<pageSetUpPr fitToPage="1"/></sheetPr>'
+        f'<worksheet xmlns="{MAIN}" xmlns:r="{RELATIONS}"><sheetPr>{color}</sheetPr>'
         f'<dimension ref="A1"/><sheetViews><sheetView{gridlines} workbookViewId="0"/></sheetViews>'
         '<sheetFormatPr defaultRowHeight="15"/><sheetData/>'
         '<pageMargins left="0.5" right="0.5" top="0.6" bottom="0.6" header="0.3" footer="0.3"/>'
-        '<pageSetup orientation="landscape" fitToHeight="0"/></worksheet>'
+        f'<pageSetup scale="{PRINT_SCALE}" orientation="landscape"/></worksheet>'
     ).encode()
 
 

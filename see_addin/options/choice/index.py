@@ -99,7 +99,8 @@ def read_sample(
             spec.row.y.cell,
         )
     fitting.refuse_too_few(spec, weights.sum(), coefficients)
-    return design.x.T[design.has_constant :].compress(used, axis=1), weights, totals
+    x = design.x.T[design.has_constant :]
+    return x if used.all() else x.compress(used, axis=1), weights, totals
 
 
 def _finish(

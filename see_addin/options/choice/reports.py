@@ -182,7 +182,7 @@ def correlations_report(names: Sequence[str], values: Floats, weights: Floats, n
     """``values`` is names × observations."""
     if not 1 < len(names) <= MOST_CORRELATED_TERMS:
         return []
-    matrix = correlations(np.asarray(values, float).T, np.asarray(weights, float))
+    matrix = correlations(list(np.asarray(values, float)), np.arange(len(weights)), np.asarray(weights, float))
     return [
         Report("Correlations", ["", *names], [[n, *row] for n, row in zip(names, matrix.tolist())], ["0.000"], note)
     ]

@@ -20,6 +20,7 @@ from see_addin.sheets.page import (
     finite,
     format_for,
     numeric,
+    series_format,
 )
 
 _WIDEST = 250  # a longer report is turned on its side
@@ -96,8 +97,7 @@ def put_report(page: Page, row: int, report: Report) -> int:
 def _put_numbers(page: Page, row: int, cells: list[Value], formats: list[str]) -> None:
     """A long row of like numbers shares one format; in a short one, each gets its own."""
     if len(cells) > _BAND + 4 and not any(formats):
-        sizes = sorted(abs(cell) for cell in cells if isinstance(cell, float))
-        return page.put(row, 1, cells, numeric(format_for(sizes[len(sizes) // 2] if sizes else 0, 5)))
+        return page.put(row, 1, cells, numeric(series_format(cells)))
     chosen = [form or format_for(cell if isinstance(cell, float | int) else 0, 5) for cell, form in zip(cells, formats)]
     column = 0
     for form, alike in groupby(chosen):

@@ -3,7 +3,7 @@
 from see_addin.cells import Area
 from see_addin.content import CHART_PREFIX, Chart, Line
 from see_addin.sheets.names import GRAPH
-from see_addin.sheets.page import HEADER, HEADER_RIGHT, NOTE, SERIES_COLORS, Page, format_for, numeric
+from see_addin.sheets.page import HEADER, HEADER_RIGHT, NOTE, SERIES_COLORS, Page, numeric, series_format
 from see_addin.tables.table import Table
 
 MOST_CHARTS = 24
@@ -29,7 +29,7 @@ def graph_page(table: Table, keys: list[str]) -> Page:
         for line, series in enumerate(group, row + 1):
             key = key_of_line[series.line]
             values = {t: value for t, value in enumerate(table.read(key)[0].tolist()) if value == value}
-            style = numeric(format_for(max(map(abs, values.values()), default=0)))
+            style = numeric(series_format(values.values()))
             page.put(line, 0, [series.name])
             for period, value in values.items():
                 cell = table.cell_of(key, period)

@@ -25,8 +25,8 @@ from see_addin.sheets.page import (
     TAB_COLOR,
     TITLE,
     Page,
-    format_for,
     numeric,
+    series_format,
 )
 from see_addin.tables.table import Table
 
@@ -123,8 +123,7 @@ class _Writer:
                 self.put(line, slot, [text], style)
         kinds, formulas = self._cells(key, shown.values)
         values = shown.values.tolist()
-        sizes = sorted(abs(value) for value in values if value == value and value)
-        number_format = format_for(sizes[len(sizes) // 2] if sizes else 0)
+        number_format = series_format(values)
         edges = [0, *(np.flatnonzero((kinds[1:] != kinds[:-1]) | self.apart) + 1).tolist(), len(values)]
         for start, end in zip(edges, edges[1:]):
             if kind := int(kinds[start]):

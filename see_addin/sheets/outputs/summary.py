@@ -27,6 +27,7 @@ from see_addin.sheets.page import (
     Page,
     format_for,
     numeric,
+    series_format,
 )
 
 BAND_LABELS = {"p10": "10th percentile", "p50": "median", "p90": "90th percentile"}
@@ -108,9 +109,7 @@ class _Milestones:
             periods,
             len(periods) + 1,
         )  # the first column on the right is a gap
-        sizes = np.sort(np.abs(np.nan_to_num([path.values[periods] for path in paths])), axis=None)
-        sizes = sizes[sizes > 0]
-        self.number_format = format_for(sizes[len(sizes) // 2]) if (sizes % 1).any() else "#,##0"
+        self.number_format = series_format(value for path in paths for value in path.values[periods].tolist())
 
     def write(self, row: int, unit: str, spread: list[Path]) -> int:
         """Returns the row below the table."""

@@ -13,7 +13,16 @@ from see_addin.expressions.evaluate import Mask
 from see_addin.expressions.functions import Array
 from see_addin.problems import listing
 from see_addin.sheets.outputs.simulation import Shown
-from see_addin.sheets.page import HEADING, SERIES_COLORS, SUBHEADER, SUBHEADER_RIGHT, Page, format_for, numeric
+from see_addin.sheets.page import (
+    HEADING,
+    SERIES_COLORS,
+    SUBHEADER,
+    SUBHEADER_RIGHT,
+    Page,
+    format_for,
+    numeric,
+    series_format,
+)
 
 LABEL_WIDTH, COLUMN_WIDTH, CHART_ROWS = 26.0, 12.0, 15
 #: A longer axis is thinned out.
@@ -108,7 +117,7 @@ class Charts:
             page.put(row + 1, 0, [title], SUBHEADER)
             page.put(row + 1, 1, [headers[period] for period in periods], SUBHEADER_RIGHT)
             for line, (path, _) in enumerate(series, row + 2):
-                self._put(line, path, periods, format_for(largest))
+                self._put(line, path, periods, series_format(values.ravel().tolist()))
             block = Area(row + 1, 0, row + 2 + len(series), len(periods) + 1)
             lines, labels = [line for _, line in series], format_for(largest, 3) if largest >= 1000 else "General"
             charts.append(
