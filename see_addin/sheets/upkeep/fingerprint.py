@@ -19,7 +19,8 @@ _NOISE = str.maketrans("", "", " $'")
 _MOVABLE = re.compile(r"(?:DATA|SCENARIOS|SIMULATION[^!\0(),]*)!(?:[A-Z]+\d+|#REF!)|#REF!")
 _DECIMAL = re.compile(r"(\d(?<!\w\d)\d*+(?:\.\d+(?:E[-+]?\d+)?|E[-+]\d+|(?<=\d{12})))")
 _BLANK, _NUMBER, _OTHER = range(3)
-_KINDS = {type(None): _BLANK, float: _NUMBER, int: _NUMBER}
+_NUMBERS = (float, int, *np.floating.__subclasses__(), *np.signedinteger.__subclasses__())
+_KINDS: dict[type, int] = {type(None): _BLANK} | dict.fromkeys(_NUMBERS, _NUMBER)
 
 
 def of_runs(runs: Iterable[Run]) -> str:
@@ -55,7 +56,7 @@ def of_grid(grid: Grid, area: Area, leaving: tuple[int, int] | None = None) -> s
 
 def of_value(value: Value) -> str:
     """A short token for one cell."""
-    text = f"{value:.8g}" if type(value) in (float, int) else " ".join(as_text(value).split())
+    text = f"{value:.8g}" if type(value) in _NUMBERS else " ".join(as_text(value).split())
     return blake2b(text.encode(errors="replace"), digest_size=4).hexdigest()
 
 
