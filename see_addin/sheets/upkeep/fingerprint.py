@@ -20,7 +20,7 @@ _MOVABLE = re.compile(r"(?:DATA|SCENARIOS|SIMULATION[^!\0(),]*)!(?:[A-Z]+\d+|#RE
 _DECIMAL = re.compile(r"(\d(?<!\w\d)\d*+(?:\.\d+(?:E[-+]?\d+)?|E[-+]\d+|(?<=\d{12})))")
 _BLANK, _NUMBER, _OTHER = range(3)
 _NUMBERS = (float, int, *np.floating.__subclasses__(), *np.signedinteger.__subclasses__())
-_KINDS: dict[type, int] = {type(None): _BLANK} | dict.fromkeys(_NUMBERS, _NUMBER)
+_KINDS: dict[object, int] = {type(None): _BLANK} | dict.fromkeys(_NUMBERS, _NUMBER)
 
 
 def of_runs(runs: Iterable[Run]) -> str:
