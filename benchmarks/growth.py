@@ -19,7 +19,7 @@ class _Sized:
     """A feature's workbooks at one size, and the first results that they gave."""
 
     def __init__(self, feature: Feature, size: int, bench: Bench) -> None:
-        self.feature, self.bench = feature, Bench(bench.folder / str(size), bench.repeats)
+        self.feature, self.bench = feature, Bench(bench.folder / str(size), min(bench.repeats, 3))
         self.bench.folder.mkdir()
         self.books = feature.write(size, self.bench.folder / "books")
         feature.write(feature.excel or 1, self.bench.folder / "first")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-ENOUGH_SECONDS = 2.0
+ENOUGH_SECONDS = 1.0
 ANSWER = "answer.json"
 
 
