@@ -144,6 +144,8 @@ class Axis:
 
     def describe(self, periods: Sequence[int]) -> str:
         """Ascending periods in few words: ``1990..1995 and 2001``."""
+        if len(periods) > 1 and periods[-1] - periods[0] == len(periods) - 1:
+            return f"{self.label(int(periods[0]))}..{self.label(int(periods[-1]))}"
         spans: list[list[int]] = []
         for period in map(int, periods):
             if spans and spans[-1][1] == period - 1:

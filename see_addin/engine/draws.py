@@ -24,7 +24,8 @@ SHORTEST_OVERLAP = 5
 #: Up to this many equations, each pair's correlation comes from its own common periods.
 MOST_PAIRED = 1000
 _TOLERANCE = 1e-7
-_CHUNK_CELLS = 300_000
+#: A chunk of draws gives each step of the tape about so many values, within so many for all paths.
+_STEP_CELLS, _CHUNK_CELLS = 12_000, 12_000_000
 
 
 @dataclass
@@ -74,7 +75,8 @@ def _deviations(solver: Solver, noises: list[Noise], scales: Array, cells: Mask,
 
     known = solver.system.known
     deviations = np.empty((cells.sum(), draws), np.float32)
-    chunk = max(16, min(_CHUNK_CELLS // solver.tape.size, 10 * _CHUNK_CELLS // known.size))
+    steps = sum(len(phase.steps) for phase in solver.tape.phases)
+    chunk = max(16, min(_STEP_CELLS * steps // solver.tape.size, _CHUNK_CELLS // known.size))
     # The matrix products are small, and threads that wait between them cost several times the work.
     with threadpool_limits(1, "blas"), np.errstate(over="ignore"):
         sampler = _Sampler(noises, scales, solver.periods, seed)

@@ -45,9 +45,9 @@ class Solver:
         draws = known.shape[2]
         known = known.transpose(1, 0, 2)
         # One more period, all NaN, stands for the time before the axis.
-        values = np.concatenate(
-            [np.where(system.computed.T[:, :, None], np.nan, known), np.full_like(known[:1], np.nan)]
-        )
+        values = np.empty((len(known) + 1, *known.shape[1:]))
+        values[:-1], values[-1] = known, np.nan
+        values[:-1][system.computed.T] = np.nan
         registers = np.full((tape.size, draws), np.nan)
         constants = [leaf.value if isinstance(leaf, Coefficient) else leaf for leaf in tape.constants]
         registers[list(tape.constants.values())] = np.array(constants)[:, None]
@@ -97,8 +97,14 @@ class _Player:
         return registers[self.phase.results]
 
     def probe(self, guesses: Array) -> Array:
-        pieces = np.array_split(guesses, 1 + guesses.shape[1] * len(self.registers) // _PROBE_CELLS, axis=1)
-        return np.hstack([self.sweep(self.registers[:, :1].repeat(piece.shape[1], 1), piece) for piece in pieces])
+        inputs, results = self.phase.inputs, []
+        width = max(1, _PROBE_CELLS // len(self.registers))
+        for start in range(0, guesses.shape[1], width):
+            piece = guesses[:, start : start + width]
+            scratch = np.empty((len(self.registers), piece.shape[1]))
+            scratch[inputs] = self.registers[inputs, :1]
+            results.append(self.sweep(scratch, piece))
+        return np.concatenate(results, axis=1)
 
     def play(self, values: Array, period: int) -> None:
         if not self.phase.sizes:

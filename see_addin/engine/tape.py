@@ -7,7 +7,8 @@ so the cost of a period goes by the model's depth and hardly by its number of eq
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,13 +33,22 @@ _APPLY = {name: function.apply for name, function in FUNCTIONS.items()} | {"give
 class Step(NamedTuple):
     apply: Callable[..., Array]
     out: slice
-    args: list[Index]
+    args: list[Any]  # each an Index or, where that saves a copy, a slice
+
+
+def _selection(registers: list[int]) -> Index | slice:
+    first, size = registers[0], len(registers)
+    return slice(first, first + size) if registers == list(range(first, first + size)) else np.array(registers)
 
 
 def play(steps: Sequence[Step], registers: Array) -> None:
     take = registers.take
     for apply, out, args in steps:
-        registers[out] = apply(*[take(arg, 0) for arg in args])
+        operands = [registers[arg] if type(arg) is slice else take(arg, 0) for arg in args]
+        if type(apply) is np.ufunc:
+            apply(*operands, out=registers[out])
+        else:
+            registers[out] = apply(*operands)
 
 
 @dataclass
@@ -51,6 +61,12 @@ class Phase:
     members: list[str] = field(default_factory=list)
     guesses: Index = field(default_factory=lambda: np.empty(0, int))
     results: Index = field(default_factory=lambda: np.empty(0, int))
+
+    @cached_property
+    def inputs(self) -> Index:
+        """The registers that it reads."""
+        read = [np.r_[arg] for step in self.steps for arg in step.args]
+        return np.unique(np.concatenate([self.results, *read]))
 
 
 class Tape:
@@ -79,13 +95,14 @@ class Tape:
         computed = [operation[0] for _, group in groups for operation in group]
         leaves = np.delete(np.arange(self.size), computed)
         number = np.argsort(np.concatenate([leaves, computed]).astype(int))
+        registers = number.tolist()
         for (phase, _, function), group in groups:
-            out, *args = np.ascontiguousarray(number[np.array(group)].T)
-            self._phases[phase].steps.append(Step(_APPLY[function], slice(out[0], out[-1] + 1), args))
+            out, *args = ([registers[old] for old in column] for column in zip(*group))
+            step = Step(_APPLY[function], slice(out[0], out[-1] + 1), list(map(_selection, args)))
+            self._phases[phase].steps.append(step)
         for loops in self._phases.values():
             loops.guesses = number[[self._guesses[key] for key in loops.torn]]
             loops.results = number[[self._current[key][2] for key in loops.torn]]
-        registers = number.tolist()
         self.phases = [phase for _, phase in sorted(self._phases.items())]
         self.results = {key: registers[slot[2]] for key, slot in self._current.items()}
         self.loads = {leaf: registers[slot[2]] for leaf, slot in self._loads.items()}

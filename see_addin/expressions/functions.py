@@ -24,8 +24,8 @@ class Function(NamedTuple):
 
 def _finite(values: Array) -> Array:
     """Infinity must not go on to become a plausible number, as in EXP(LN(0))."""
-    infinite = np.isinf(values)
-    return np.where(infinite, np.nan, values) if infinite.any() else values
+    values[np.isinf(values)] = np.nan
+    return values
 
 
 def _unless_missing(result: NDArray[np.generic], *args: Array) -> Array:

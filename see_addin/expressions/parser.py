@@ -20,6 +20,7 @@ MAX_NODES = 50_000
 
 _STRENGTH = {"=": 1, "<>": 1, "<": 1, "<=": 1, ">": 1, ">=": 1, "+": 2, "-": 2, "*": 3, "/": 3, "^": 4}
 _PREFIX = re.compile(r"(lag\d{1,9}|dif|grw|cat)\.", re.IGNORECASE)
+_PLAIN_LAG = re.compile(r"lag(\d\d?)\.(\w+)")
 _FUNCTION_NAMES = [*filter(str.isupper, FUNCTIONS), "SUM", "AVERAGE"]
 
 
@@ -41,6 +42,8 @@ def parse(source: str, vocabulary: Vocabulary) -> Node:
     source = plain(source)
     if (key := source.casefold()) in vocabulary.names:
         return Variable(key, vocabulary.names[key])
+    if (match := _PLAIN_LAG.fullmatch(key)) and match[2] in vocabulary.names and vocabulary.axis:
+        return Variable(match[2], vocabulary.names[match[2]], int(match[1]))  # the commonest term but a name
     node = _Parser(source, vocabulary).whole()
     _check_shape(node)
     return node

@@ -102,7 +102,9 @@ def walk(node: Node) -> Iterator[Node]:
 
 def variables(node: Node) -> list[Variable]:
     """The variables that a tree reads, each with its lag, in order and with repeats."""
-    return [leaf for leaf in walk(node) if type(leaf) is Variable]
+    if type(node) is Call:
+        return [leaf for arg in node.args if type(arg) is not Coefficient for leaf in variables(arg)]
+    return [node] if type(node) is Variable else variables(node.of) if type(node) is Category else []
 
 
 def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
@@ -134,6 +136,8 @@ def growth(node: Node) -> Node:
 
 def as_change(node: Node) -> tuple[str, Node] | None:
     """``dif`` or ``grw``, and of what, if the tree is one of those."""
+    if type(node) is not Call or len(node.args) != 2 or type(node.args[0]) is Coefficient:
+        return None
     match node:
         case Call("+", (inner, Call("neg", (earlier,)))) if lag_between(inner, earlier) == 1:
             return "dif", inner

@@ -31,6 +31,8 @@ def _without_collecting() -> Iterator[None]:
         yield
     finally:
         if collecting:
+            gc.freeze()  # this and the next line count them all as old, or the first collection would search them
+            gc.unfreeze()
             gc.enable()
 
 

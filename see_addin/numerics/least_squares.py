@@ -32,17 +32,16 @@ def _scales(x: Array) -> Array:
 
 
 def least_squares(x: Array, y: Array) -> Solution:
-    """QR on scaled columns, then Björck's refinement of residuals and coefficients together."""
+    """An SVD of scaled columns, then Björck's refinement of residuals and coefficients together."""
     if not x.shape[1]:
         return Solution(np.empty(0), y, np.empty((0, 0)))
     scales = _scales(x)
     x = x / scales
-    q, r = np.linalg.qr(x)
-    left, singular, right = np.linalg.svd(r)
+    q, singular, right = np.linalg.svd(x, full_matrices=False)
     if singular[-1] <= COLLINEAR_BELOW * singular[0]:
         weights = np.abs(right[singular <= COLLINEAR_BELOW * singular[0]]).max(axis=0)
         raise CollinearError(np.flatnonzero(weights > 1e-6).tolist())
-    inverse = right.T / singular @ left.T
+    inverse = right.T / singular
     coef = inverse @ (q.T @ y)
     residuals = y - x @ coef
     condition = singular[0] / singular[-1]

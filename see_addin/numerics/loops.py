@@ -56,7 +56,10 @@ class Loops:
     def _worst(self, values: Array) -> Array:
         """Each loop's largest magnitude, given to all its unknowns. NaN wins."""
         values = np.abs(values)
-        return values if self.largest == 1 else np.maximum.reduceat(values, self.starts)[self.loop]
+        for rows in self.groups:
+            if rows.shape[1] > 1:
+                values[rows] = values[rows].max(axis=1, keepdims=True)
+        return values
 
     def _iterate(self, start: Array, typical: Array, near: float, sweeps: int, damping: float) -> tuple[Array, Array]:
         """Gauss-Seidel sweeps until near, undone where they do not help."""
@@ -76,11 +79,16 @@ class Loops:
         """Damped Newton steps, keeping the Jacobian for as long as it gives fast progress."""
         active = ~np.isnan(self._worst(g))
         solved = np.zeros_like(active)
-        stale = True
+        stale, inverses = True, list[Array]()
         for _ in range(60 if active.any() else 0):
             scale = _scale(x, g, typical)
             if fresh := stale:
-                inverses = self._inverses(x, g, scale)
+                # Draws are much alike, so the first one's Jacobian is tried for them all.
+                borrowed = not inverses and x.shape[1] > 1 and self.largest <= SMALL_LOOP
+                inverses = self._inverses(x, g, scale, shared=borrowed)
+                if borrowed and any(np.isnan(inverse).any() for inverse in inverses):
+                    inverses, borrowed = self._inverses(x, g, scale), False
+                fresh = not borrowed
             step = self._step(inverses, g - x)
             size = self._worst(step / scale)
             solved |= active & (size <= self.tolerance)
@@ -105,9 +113,9 @@ class Loops:
         gap = self._worst((g - x) / np.maximum(np.abs(x), typical))
         return np.where(solved & (gap <= 100 * max(self.tolerance, _ROUNDING_FLOOR)), x, np.nan)
 
-    def _inverses(self, x: Array, g: Array, scale: Array) -> list[Array]:
+    def _inverses(self, x: Array, g: Array, scale: Array, shared: bool = False) -> list[Array]:
         """For each size of loop, the inverse of I - dg/dx by loop and draw; NaN where it is singular."""
-        shared = self.largest > SMALL_LOOP or (x.shape[1] == 1 and self.largest > 2)
+        shared = shared or self.largest > SMALL_LOOP or (x.shape[1] == 1 and self.largest > 2)
         if shared:
             draw = slice(0, 1)
             x, g, scale = x[:, draw], g[:, draw], scale[:, draw]

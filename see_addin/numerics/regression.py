@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -144,10 +143,3 @@ def correlations(series: Sequence[Array], rows: NDArray[np.intp], weights: Array
     centred = products[1:, 1:] - np.outer(products[0, 1:], products[0, 1:]) / products[0, 0]
     spread = np.sqrt(np.where(centred.diagonal() > 0, centred.diagonal(), np.nan))
     return centred / spread / spread[:, None]
-
-
-def p_values(t: Any, df: float) -> Array:
-    """Two-sided."""
-    from scipy.special import stdtr
-
-    return 2 * stdtr(df, -np.abs(t))

@@ -50,14 +50,15 @@ def linear_fit(
     carried: list[Node] = []
     if rho is not None:
         carried.append(call("*", Coefficient(rho), lagged(minus(design.y.node, total(*parts)), 1)))
-    estimated = total(*parts, *carried)
-    fit.observed, fit.fitted = evaluate(spec.left, spec.frame), evaluate(design.scale.undo(estimated), spec.frame)
+    fitted = design.x @ coef
+    residuals = design.y.values - fitted
+    passed_on = 0.0 if rho is None else rho * np.append(np.nan, residuals[:-1])
+    fit.observed, fit.fitted = evaluate(spec.left, spec.frame), design.scale.undo_values(fitted + passed_on)
     shown = to_text(design.scale.undo(total(*parts)), t_values=True)
     fit.equation = f"{spec.row.y.text} = {shown}" + (f", AR(1) errors with rho {rho:.4f}" if rho is not None else "")
     if not spec.frame.axis and not spec.has("CA"):
-        _predict_cases(spec, design, fit, estimated)
+        _predict_cases(spec, design, fit, total(*parts))
         return fit
-    residuals = design.y.values - design.x @ coef
     if spec.has("CA"):
         shift, sensitivity = _adjust(spec, design, fit, residuals)
         coefficients.append(shift)
@@ -65,17 +66,13 @@ def linear_fit(
         carried = [shift]
     shock = Coefficient(0.0, shock=True)
     fit.rules = [spec.rule(design.scale.undo(total(*parts, *carried, shock)))]
-    if rho is not None:
-        residuals = residuals - rho * np.roll(residuals, 1)
-    fit.noise = [Noise(coefficients, root, shock, sd, np.where(design.used, residuals, np.nan))]
+    fit.noise = [Noise(coefficients, root, shock, sd, np.where(design.used, residuals - passed_on, np.nan))]
     _warn_if_explosive(spec, design, coef)
     return fit
 
 
 def _predict_cases(spec: Spec, design: Design, fit: Fit, estimated: Node) -> None:
-    assert fit.fitted is not None
     known = ~np.isnan(design.x).any(axis=1)
-    fit.fitted = np.where(known, fit.fitted, np.nan)
     predicted = np.where(known, evaluate(spec.rule(design.scale.undo(estimated)).expression, spec.frame), np.nan)
     name = spec.target.name
     fit.predictions = {

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from see_addin.numerics.regression import Regression, newey_west_lags, p_values
+from see_addin.numerics.regression import Regression, newey_west_lags
+from see_addin.numerics.student import p_value
 from see_addin.options.design import Design
 from see_addin.options.elasticities import elasticities
 from see_addin.options.results import Fit, Report
@@ -12,12 +13,13 @@ MOST_CORRELATED_TERMS = 40
 
 
 def regression_reports(spec: Spec, design: Design, fit: Fit, result: Regression) -> list[Report]:
-    columns = [fit.coef, fit.se, fit.t, p_values(fit.t, result.test_df), *elasticities(spec, design, fit.coef)]
+    p_values = np.array([p_value(t, result.test_df) for t in fit.t.tolist()])
+    columns = [fit.coef, fit.se, fit.t, p_values, *elasticities(spec, design, fit.coef)]
     coefficients = Report(
         "Coefficients",
         ["Term", "Coefficient", "Std error", "t", "p-value", "Short-run elasticity", "Long-run elasticity"],
         [[name, *row] for name, row in zip(fit.terms, np.array(columns).T.tolist())],
-        ["", "", "0.00", "0.0000", "0.000"],
+        ["", "", "0.000"],
         _errors_note(spec, design),
     )
     return [coefficients, *correlation_report(design), *fitted_report(spec, design, fit, result.residuals)]

@@ -1,6 +1,7 @@
 """Which periods or cases a row is estimated on, and how much each counts."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,12 +54,15 @@ def usable(spec: Spec, columns: Sequence[tuple[Node, Column, Cell]], chosen: Mas
     """
     frame = spec.frame
     have = [present(values) for _, values, _ in columns]
+    complete = chosen & reduce(np.logical_and, have)
+    if (complete == chosen).all():
+        return complete
     expected = [
         has if has[chosen].all() else has | inputs_present(node, frame) for (node, _, _), has in zip(columns, have)
     ]
-    used = chosen & np.logical_and.reduce(expected)
+    used = chosen & reduce(np.logical_and, expected)
     errors = []
-    for (node, _, cell), has in zip(columns, have):
+    for (node, _, cell), has in zip(columns, have) if (used != complete).any() else ():
         if (broken := used & ~has).any():
             cause, places = explain(node, frame, broken)
             remedy = "Correct the data, change the term, or leave those out with $SAMPLE or $WHERE."

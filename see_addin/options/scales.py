@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from see_addin.expressions.evaluate import Column, present
-from see_addin.expressions.functions import FUNCTIONS
+from see_addin.expressions.functions import FUNCTIONS, Array
 from see_addin.expressions.solve import log_odds, logistic
 from see_addin.expressions.tree import Call, Node, call, is_call, variables
 from see_addin.options.base import Option
@@ -35,6 +37,9 @@ class Scale(NamedTuple):
     def undo(self, node: Node) -> Node:
         return call("EXP", node) if self.logged else logistic(node, self.ceiling) if self.ceiling else node
 
+    def undo_values(self, values: Array) -> Array:
+        return np.exp(values) if self.logged else self.ceiling / (1 + np.exp(-values)) if self.ceiling else values
+
 
 def scale_of_y(spec: Spec) -> Scale:
     if spec.has("LT"):
@@ -58,7 +63,7 @@ def _has_log(node: Node) -> bool:
 
 
 def is_binary(values: Column) -> bool:
-    return bool(((values == 0) | (values == 1) | ~present(values)).all() and (values == 0).any())
+    return bool((values == 0).any() and ((values == 0) | (values == 1) | ~present(values)).all())
 
 
 def takes_log(spec: Spec, node: Node, values: Column) -> bool:

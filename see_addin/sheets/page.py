@@ -22,6 +22,7 @@ SUBHEADER_RIGHT = SUBHEADER._replace(align="right")
 
 #: Told apart in greyscale, and by the colour-blind.
 SERIES_COLORS = ("1F3864", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "7F7F7F", "6A3D9A")
+_WITH_DECIMALS = ["#,##0", *("#,##0." + "0" * decimals for decimals in range(1, 20))]
 
 
 @cache
@@ -31,13 +32,9 @@ def numeric(number_format: str, color: str = "000000") -> Style:
 
 def format_for(size: float, digits: int = 4) -> str:
     """A number format that shows about that many digits of numbers of this size."""
-    size = abs(size)
-    if not size > 0 or math.isinf(size):
-        return "0.00"
-    if not 1e-4 <= size < 1e13:
-        return "0.000E+00"
-    decimals = max(0, digits - 1 - math.floor(math.log10(size)))
-    return "#,##0" + ("." + "0" * decimals if decimals else "")
+    if 1e-4 <= (size := abs(size)) < 1e13:
+        return _WITH_DECIMALS[max(0, digits - 1 - math.floor(math.log10(size)))]
+    return "0.000E+00" if 0 < size < math.inf else "0.00"
 
 
 def series_format(values: Iterable[Value], digits: int = 4) -> str:

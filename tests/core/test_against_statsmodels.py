@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.stats
 import statsmodels.api as sm
 from pytest import approx
 from statsmodels.sandbox.regression.gmm import IV2SLS
 
 import see_addin
+from see_addin.numerics.student import p_value
 from tests.workbooks import case_rows, path_of, series_rows, sheet_rows, solved
 
 YEARS = list(range(1981, 2031))
@@ -183,3 +185,10 @@ def test_order_of_cases_changes_nothing(data):
 def test_fit_raises_with_the_cause(data):
     with pytest.raises(see_addin.SeeError, match="JBO is not on the data sheet. Did you mean JOB"):
         see_addin.fit(data, "Y", "", ["JBO"])
+
+
+@pytest.mark.parametrize("df", [1, 2, 3, 7.5, 30, 1000, 1e6])
+def test_p_values(df):
+    values = [0, 1e-200, 1e-8, 0.3, -1, 1.7, 1.96, 2.5, 8, -35, 1e4, np.inf, np.nan]
+    expected = 2 * scipy.stats.t.sf(np.abs(values), df)
+    assert [p_value(t, df) for t in values] == approx(expected, rel=1e-8, abs=1e-300, nan_ok=True)

@@ -11,7 +11,7 @@ from see_addin.books.xlsx.formulas import confine_arrays, unshare_orphans
 from see_addin.books.xlsx.markup import escape
 from see_addin.books.xlsx.sheet_xml import CELL, ROW
 from see_addin.books.xlsx.styles import Styles
-from see_addin.cells import UNCALCULATED, Cell, ErrorValue, Value, column_index, column_letters
+from see_addin.cells import MAX_ROWS, UNCALCULATED, Cell, ErrorValue, Value, column_index, column_letters
 from see_addin.content import Run, SheetChange
 from see_addin.problems import SeeError
 
@@ -32,8 +32,8 @@ class CellWriter:
     def run(self, run: Run) -> str:
         row, column, values, style, formulas = run
         end = column + len(values)
-        check_fits(self._sheet, run)
-        if end > len(self._letters):
+        if end > len(self._letters) or row >= MAX_ROWS:
+            check_fits(self._sheet, run)
             self._letters = [column_letters(index) for index in range(end)]
         letters = self._letters[column:end]
         tail = f'{row + 1}" s="{self._styles.index(style)}"'
