@@ -30,6 +30,7 @@ class Loops:
         self.loop = np.repeat(np.arange(len(sizes)), sizes)
         self.place = np.arange(len(self.loop)) - self.starts[self.loop]
         self.largest = max(sizes)
+        self._latest: list[Array] = []
         self.groups = [self.starts[np.equal(sizes, size), None] + np.arange(size) for size in sorted(set(sizes))]
 
     def solve(self, start: Array, persist: bool = True) -> Array:
@@ -83,11 +84,8 @@ class Loops:
         for _ in range(60 if active.any() else 0):
             scale = _scale(x, g, typical)
             if fresh := stale:
-                # Draws are much alike, so the first one's Jacobian is tried for them all.
-                borrowed = not inverses and x.shape[1] > 1 and self.largest <= SMALL_LOOP
-                inverses = self._inverses(x, g, scale, shared=borrowed)
-                if borrowed and any(np.isnan(inverse).any() for inverse in inverses):
-                    inverses, borrowed = self._inverses(x, g, scale), False
+                borrowed = [] if inverses else self._borrowed(x, g, scale)
+                self._latest = inverses = borrowed or self._inverses(x, g, scale)
                 fresh = not borrowed
             step = self._step(inverses, g - x)
             size = self._worst(step / scale)
@@ -112,6 +110,14 @@ class Loops:
         # Far out on a steep curve a step is small too, so the equations themselves must hold as well.
         gap = self._worst((g - x) / np.maximum(np.abs(x), typical))
         return np.where(solved & (gap <= 100 * max(self.tolerance, _ROUNDING_FLOOR)), x, np.nan)
+
+    def _borrowed(self, x: Array, g: Array, scale: Array) -> list[Array]:
+        """Inverses that cost little and will probably do: a large loop's latest, or else the first draw's."""
+        if self.largest > SMALL_LOOP:
+            inverses = self._latest
+        else:
+            inverses = self._inverses(x, g, scale, shared=True) if x.shape[1] > 1 else []
+        return [] if any(np.isnan(inverse[:, :, 0, 0]).any() for inverse in inverses) else inverses
 
     def _inverses(self, x: Array, g: Array, scale: Array, shared: bool = False) -> list[Array]:
         """For each size of loop, the inverse of I - dg/dx by loop and draw; NaN where it is singular."""

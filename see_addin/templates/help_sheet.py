@@ -12,6 +12,7 @@ from see_addin.sheets.page import HEADER, NOTE, TITLE
 _FIRST_OPTION_ROW = 4
 _WIDTH = 110
 _COMMONEST = ("LS", "EQ", "DL", "SL", "LT", "CA", "NC", "GS", "IV", "TG", "TL", "IP", "HOLD", "HIST", "KEEP")
+_COMMON = ("AUTO", "SAMPLE", "WHERE", "FIX", "EXPECT", "TRY", "ROBUST", "CLUSTER", "WEIGHT", "DATA")
 
 TERMS = {
     "ELEC / (1 - LOSS)": "Excel's syntax without the leading =. Y may be an expression too: ELEC/POP, dif.LN(ELEC).",
@@ -27,8 +28,9 @@ TERMS = {
 
 
 def ordered_options() -> list[Option]:
+    """The usual ones first, then the rest family by family."""
     options = registry()
-    return [options[code] for code in dict.fromkeys([*_COMMONEST, *sorted(options)])]
+    return [options[code] for code in dict.fromkeys([*_COMMONEST, *_COMMON, *options])]
 
 
 def option_list() -> str:

@@ -10,7 +10,7 @@ from see_addin.problems import SeeError
 from see_addin.tables.axes import SEARCHED_LINES, Lines
 from see_addin.tables.table import Table
 
-CODE, DESCRIPTION, UNIT = "Code", "Description", "Unit"
+CODE, PERIOD, DESCRIPTION, UNIT = "Code", "Period", "Description", "Unit"
 TAIL = ("Equation", "Past growth", "Forecast growth")
 
 #: Whether the user's work refers to a sheet or, given an area, to that part of it.
@@ -34,7 +34,11 @@ class Layout:
 
     @property
     def label_slots(self) -> dict[int, str]:
-        labels = {self.description_slot: DESCRIPTION, self.unit_slot: UNIT, self.code_slot: CODE}
+        labels = {
+            self.description_slot: DESCRIPTION,
+            self.unit_slot: UNIT,
+            self.code_slot: PERIOD if self.sideways else CODE,
+        }
         return {slot: label for slot, label in labels.items() if slot is not None}
 
     def position(self, line: int, slot: int) -> tuple[int, int]:
@@ -90,7 +94,7 @@ def _place(layout: Layout, keys: list[str], wanted: Mapping[str, int]) -> None:
 
 def _recover(grid: Grid, keys: set[str], headers: list[Value], in_use: InUse) -> Layout | None:
     """The layout as the sheet has it now, after any rows or columns that the user has inserted or retitled."""
-    marks = {*headers, *TAIL, CODE}
+    marks = {*headers, *TAIL, CODE, PERIOD}
     columns = [[cells[column] for cells in grid.rows] for column in range(min(grid.width, SEARCHED_LINES))]
     candidates = [(False, *item) for item in enumerate(grid.rows[:SEARCHED_LINES])]
     candidates += [(True, *item) for item in enumerate(columns)]
@@ -99,8 +103,8 @@ def _recover(grid: Grid, keys: set[str], headers: list[Value], in_use: InUse) ->
         return None
     lines: Lines = list(zip(*grid.rows)) if sideways else grid.rows
     periods = {slot: cell for slot, cell in enumerate(header) if readings(cell)}
-    labels = {cell: slot for slot, cell in enumerate(header) if cell in (CODE, DESCRIPTION, UNIT)}
-    code_slot = labels.get(CODE)
+    labels = {cell: slot for slot, cell in enumerate(header) if cell in (CODE, PERIOD, DESCRIPTION, UNIT)}
+    code_slot = labels.get(PERIOD if sideways else CODE)
     if code_slot is None:
         free = range(min(periods, default=1) or 1)
         code_slot = max(free, key=lambda slot: sum(key_of(as_text(cells[slot])) in keys for cells in lines))

@@ -114,7 +114,7 @@ class _Writer:
 
     def variable(self, key: str, shown: Shown) -> None:
         layout, line = self.layout, self.layout.lines[key]
-        self.put(line, layout.code_slot, [shown.name], _CODE)
+        self.put(line, layout.code_slot, [shown.name], HEADER_RIGHT if layout.sideways else _CODE)
         for slot, text, style in (
             (layout.description_slot, shown.description, PLAIN),
             (layout.unit_slot, shown.unit, NOTE),
