@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from see_addin.cells import Cell
 from see_addin.engine.estimation import Estimation
 from see_addin.engine.solver import Solver
 from see_addin.engine.system import Projection, System
@@ -54,7 +55,7 @@ def draw_bands(estimation: Estimation, base: Projection, draws: int, problems: P
     centre = base.values[cells]
     deviations = _deviations(solver, noises, scales, cells, draws, estimation.model.settings.seed)
     failed = np.isnan(deviations.max(axis=0))
-    _report(failed, deviations, np.nonzero(cells), system, problems, estimation)
+    _report(failed, deviations, cells, system, problems, cell)
     if failed.all():
         return None
     deviations[:, failed] = np.nan
@@ -162,18 +163,13 @@ class _Sampler:
 
 
 def _report(
-    failed: np.ndarray,
-    deviations: np.ndarray,
-    places: tuple[np.ndarray, ...],
-    system: System,
-    problems: Problems,
-    estimation: Estimation,
+    failed: Mask, deviations: np.ndarray, cells: Mask, system: System, problems: Problems, cell: Cell | None
 ) -> None:
-    cell, draws = estimation.model.settings.cell("draws"), len(failed)
+    draws = len(failed)
     if draws < FEW_DRAWS:
         problems.warn(f"Bands from {count(draws, 'draw')} are rough.", "Ask for 1,000 or more.", cell)
     if failed.any():
-        rows, periods = places
+        rows, periods = np.nonzero(cells)
         holes = np.isnan(deviations[:, failed.argmax()])
         first = periods[holes].min()
         names = list(system.names.values())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from see_addin.cells import key_of
 from see_addin.engine.estimation import Estimation
-from see_addin.engine.scenarios.changes import find_variable
+from see_addin.engine.scenarios.changes import find_variable, variable_names
 from see_addin.engine.system import System
 from see_addin.expressions.tokens import split_list
 from see_addin.problems import Problems, SeeError
@@ -21,9 +21,7 @@ class Highlights(NamedTuple):
 
 
 def choose_highlights(estimation: Estimation, system: System, problems: Problems) -> Highlights:
-    settings, table = estimation.model.settings, estimation.model.data
-    names = {key: series.name for key, series in table.series.items()} | system.names
-    names |= {t.key: t.name for equation in estimation.equations if equation.table is table for t in equation.targets}
+    settings, names = estimation.model.settings, variable_names(estimation, system)
     keys: list[str] = []
     periods: set[int] = set()
     with problems.at(settings.cell(VARIABLES)):
@@ -77,11 +75,8 @@ def _usual_periods(system: System) -> list[int]:
 
 def _usual_variables(estimation: Estimation, system: System) -> list[str]:
     """What has a target; the first regressions on drivers; the results that nothing else reads; then any other."""
-    rows, read = (
-        estimation.model.scenarios,
-        {leaf.key for k, found in system.reads.items() for leaf in found if leaf.key != k},
-    )
-    aims = [key_of(row["variable"].text) for row in rows if row["lever"].text]
+    read = {leaf.key for key, leaves in system.reads.items() for leaf in leaves if leaf.key != key}
+    aims = [key_of(row["variable"].text.strip("[]")) for row in estimation.model.scenarios if row["lever"].text]
     own = [e for e in estimation.equations if e.forecasts and e.table is estimation.model.data]
     explained = [target.key for e in own if e.kind == "regression" and e.row.x for target in e.targets]
     results = [key for key in system.rules if key not in read]

@@ -25,7 +25,7 @@ def refit(estimation: Estimation, wanted: list[Equation], held: range, problems:
 
 def _mend(equation: Equation, held: range, problems: Problems) -> None:
     """Leave out the terms that do not vary yet and, if that is not enough, move the sample back."""
-    spec, row, causes = equation.spec, equation.row, Problems()
+    spec, row = equation.spec, equation.row
     assert spec and spec.frame.axis
     for attempt in [spec, _moved_back(spec, len(held))] if spec.has("SAMPLE") else [spec]:
         causes = Problems()

@@ -179,6 +179,23 @@ _ROWS: list[tuple[str, str, str, dict[int, float]] | str] = [
     ("Efficiency of gas plants", "share", "EFF_GAS", {2050: 0.56}),
     ("Coal production", "Mtoe", "COAL_PROD", {}),
     ("Gas production", "Mtoe", "GAS_PROD", {}),
+    "Results, which the model works out",
+    ("Households", "million", "HOUSEHOLDS", {}),
+    ("Households' electricity", "TWh", "ELEC_RES", {}),
+    ("Road fuel", "Mtoe", "OIL_ROAD", {}),
+    ("Road electricity", "TWh", "ELEC_ROAD", {}),
+    ("Electricity demand", "TWh", "ELEC", {}),
+    ("Generation", "TWh", "GEN", {}),
+    ("Peak load", "MW", "PEAK", {}),
+    ("New plants", "plants", "NEW_PLANTS", {}),
+    ("Reserve margin that results", "of peak", "MARGIN", {}),
+    ("New plants after 2024, in all", "plants", "PLANTS", {}),
+    ("Coal input", "Mtoe", "COAL_INPUT", {}),
+    ("Gas input", "Mtoe", "GAS_INPUT", {}),
+    ("Oil demand", "Mtoe", "OIL", {}),
+    ("Fuel imports", "Mtoe", "IMPORTS", {}),
+    ("Imported share of fuel", "share", "DEPENDENCE", {}),
+    ("CO2 from fuel", "Mt", "CO2", {}),
 ]
 
 

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from tests.outlook.models import EQUATIONS, HEADER, YEARS, run, series, with_shares
-from tests.workbooks import case_rows, errors_of, series_rows
+from tests.workbooks import case_rows, errors_of, messages, series_rows
 
 FAULTS = [
     (["A", "GPD", "set", 2025, None, 1], "B", "Did you mean GDP?"),
@@ -27,6 +27,10 @@ FAULTS = [
     (["R", "GDP", "set", 2025, None, 1, None, "R"], "H", "based on itself"),
     (["Base", "GDP", "set", 2025, None, 1], "A", "without changes"),
     (["S", None, "set", 2025, None, 1], "B", "no Variable"),
+    (["T", "COALSHARE", "set", 2025, None, 30], "F", "type 0.3"),
+    (["U", "GDP", "add", 2025, None, "10%"], "F", "use multiply or grow"),
+    (["V", "GDP", "multiply", 2025, None, "+10%"], "F", "Type 1.1"),
+    (["W", "GDP", "set", "2025..2027", None, 300], "D", "each take one period"),
 ]
 
 
@@ -80,3 +84,32 @@ def test_a_case_table_has_no_scenarios(tmp_path):
     data = case_rows({"Y": [1, 3, 2, 5], "X": [1.5, 2.5, 3.1, 4.2]})
     (error,) = errors_of(tmp_path, data, [("Y", "", "X")], scenarios=[HEADER, ["A", "X", "add", None, None, 1]])
     assert error.startswith("scenarios!A2: Scenarios need a time axis")
+
+
+@pytest.mark.parametrize("comment", [["# dearer power"], ["#A", "GDP", "add", 2026, None, 1]])
+def test_a_nameless_row_under_a_note_is_not_dropped(tmp_path, comment):
+    rows = [["A", "GDP", "add", 2025, None, 5], comment, [None, "PRICE", "add", 2025, None, 1]]
+    (error,) = run(tmp_path, rows, solve=errors_of)
+    assert error.startswith("scenarios!A4: This nameless row may belong to A")
+
+
+def test_a_whole_scenario_is_taken_out_by_its_name_and_a_dash_is_a_blank(tmp_path):
+    rows = [["A", "PRICE", "set", 2025, "-", 12, "–", "n/a"], ["#B", "GDP", "add", 2025, None, 5]]
+    results = run(tmp_path, [*rows, [None, "PRICE", "add", 2025, None, 1]])
+    assert list(results.scenarios) == ["A"] and results.scenarios["A"].PRICE["2030"] == 12
+
+
+@pytest.mark.parametrize(
+    ("variable", "change", "value", "words"),
+    [
+        ("GDP", "grow", 0.5, "If you meant 0.5%"),
+        ("GDP", "multiply", 90, "+8,900%"),
+        ("GDP", "multiply", 0.1, "-90%"),
+        ("GDP", "add", 0.1, "in the same units"),
+        ("PRICE", "set", 0.3, "in the same units"),
+        ("LOSS", "reach", 6, "type 0.06"),
+        ("COALSHARE", "grow", 0.2, "passes its whole: COALSHARE in 2025"),
+    ],
+)
+def test_a_likely_slip_with_per_cent_is_a_warning(tmp_path, variable, change, value, words):
+    assert words in messages(run(tmp_path, [["A", variable, change, 2022, None, value]]), "warning")[0]

@@ -66,3 +66,9 @@ def test_a_share_as_lever_leaves_less_for_the_others_and_stops_at_the_whole(tmp_
     assert 1 - paths(results, "Half")["SUN"][-1] == pytest.approx((1 - paths(results)["SUN"][-1]) / 2, rel=1e-9)
     assert paths(results, "None")["SUN"].max() == pytest.approx(1, rel=1e-7)
     assert results.targets.met.tolist() == [True, False]
+
+
+def test_a_target_that_takes_a_tiny_factor_is_met(tmp_path):
+    results = run(tmp_path, [["T", "ELEC", "target ratio", 2022, 2030, 75, "PRICE"]])
+    assert paths(results, "T")["ELEC"][-1] == pytest.approx(75 * paths(results)["ELEC"][-1], rel=1e-9)
+    assert results.targets.met[0]

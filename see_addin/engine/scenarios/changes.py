@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from see_addin.cells import UNCALCULATED, Cell, as_text, key_of
+from see_addin.cells import Cell, key_of
 from see_addin.engine.estimation import Estimation
-from see_addin.engine.model import ScenarioRow
-from see_addin.engine.system import System
+from see_addin.engine.model import ScenarioRow, Typed
+from see_addin.engine.scenarios.values import read_value, review_value
+from see_addin.engine.system import Projection, System
 from see_addin.expressions.tree import Call, Variable, is_call
 from see_addin.numerics.graphs import blocks, is_loop
 from see_addin.options.spec import located
 from see_addin.problems import Problems, SeeError, did_you_mean, listing
-from see_addin.tables.numbers import is_missing, read_numbers
 
 #: Every kind of change, with its line of help.
 CHANGES = {
@@ -24,7 +24,7 @@ CHANGES = {
     "target ratio": "The same, with Value as a multiple of the Based on run's: 0.7 is 30% below it.",
 }
 BASE = "Base run"
-_BASE_NAMES = ("base", "base run")
+BASE_NAMES = ("base", "base run")
 _PATHS = ("set", "grow", "reach")
 
 
@@ -54,13 +54,13 @@ class Scenario:
     sound: bool = True
 
 
-def read_scenarios(estimation: Estimation, system: System, problems: Problems) -> dict[str, Scenario]:
+def read_scenarios(estimation: Estimation, base: Projection, problems: Problems) -> dict[str, Scenario]:
     """By key, in the sheet's order. One with an error is not ``sound``."""
     rows = estimation.model.scenarios
     scenarios: dict[str, Scenario] = {}
     for row in rows:
         scenarios.setdefault(key_of(row["scenario"].text), Scenario(row["scenario"].text, row["scenario"].cell))
-    reader = _Reader(estimation, system)
+    reader = _Reader(estimation, base)
     for row in rows:
         scenario, found = scenarios[key_of(row["scenario"].text)], Problems()
         with found.at(row["based on"].cell):
@@ -80,12 +80,13 @@ def read_scenarios(estimation: Estimation, system: System, problems: Problems) -
             cause = f"{names} are based on each other." if len(block) > 1 else f"{names} is based on itself."
             problems.error(cause, "Leave Based on blank to start from the base run.", scenario.parent_cell)
             scenario.sound = False
-        elif block[0] in _BASE_NAMES:
+        elif block[0] in BASE_NAMES:
             remedy = "The base run needs no rows. Give these changes another name."
             problems.error(f"{scenario.name} is the name of the run without changes.", remedy, scenario.cell)
             scenario.sound = False
     for scenario in scenarios.values():
-        scenario.changes.sort(key=lambda change: change.first)
+        # A path would wipe out an adjustment that starts with it.
+        scenario.changes.sort(key=lambda change: (change.first, change.kind not in _PATHS))
     return scenarios
 
 
@@ -93,7 +94,7 @@ def _read_parent(scenario: Scenario, row: ScenarioRow, scenarios: dict[str, Scen
     typed = row["based on"]
     if not typed.text:
         return
-    parent = "" if key_of(typed.text) in _BASE_NAMES else key_of(typed.text)
+    parent = "" if key_of(typed.text) in BASE_NAMES else key_of(typed.text)
     if parent and parent not in scenarios:
         remedy = did_you_mean(typed.text, (other.name for other in scenarios.values()))
         raise SeeError(f"{typed.text} is not a scenario.", remedy or "Leave it blank to start from the base run.")
@@ -112,14 +113,12 @@ def _refuse_clash(change: Change, scenario: Scenario) -> None:
 
 
 class _Reader:
-    def __init__(self, estimation: Estimation, system: System) -> None:
-        self.system, self.table = system, estimation.model.data
-        own = [equation for equation in estimation.equations if equation.table is self.table]
-        self.names = {key: series.name for key, series in self.table.series.items()} | system.names
-        self.names |= {target.key: target.name for equation in own for target in equation.targets}
-        self.identities = {t.key for e in own if e.forecasts and e.kind == "identity" for t in e.targets}
+    def __init__(self, estimation: Estimation, base: Projection) -> None:
+        system = base.system
+        self.base, self.system, self.table = base, system, estimation.model.data
+        self.names, self.identities = variable_names(estimation, system), identities(estimation)
         self.used = {leaf.key for leaves in system.reads.values() for leaf in leaves} | system.rules.keys()
-        self.complete = all(equation.fit for equation in own)
+        self.complete = all(equation.fit for equation in estimation.equations if equation.table is self.table)
 
     def change(self, row: ScenarioRow, problems: Problems) -> Change | None:
         """Each cell is read on its own, so that one run shows all that is wrong with the row."""
@@ -142,7 +141,7 @@ class _Reader:
                     f"Only a target has a Lever, and this change is {kind}.", "Clear one, or mend the other."
                 )
         with problems.at(row["value"].cell):
-            value = _value(row, kind, self.table.uncalculated_remedy)
+            value = read_value(row["value"], kind, self.table.uncalculated_remedy)
         with problems.at(None):
             span = self._span(row, aims, problems)
         if problems.failed or not self.complete:
@@ -154,7 +153,9 @@ class _Reader:
             cause = f"No forecast reads {self.names[key]}, so this row changes nothing."
             problems.warn(cause, "Change a variable that the model uses.", row["variable"].cell)
         else:
-            return Change(kind, key, *span, value, row, aim if aims else "")
+            with problems.at(row["value"].cell):
+                review_value(row["value"], kind, value, aim, self.base, self.table, problems)
+                return Change(kind, key, *span, value, row, aim if aims else "")
         return None
 
     def _kin(self, key: str) -> set[str]:
@@ -187,19 +188,38 @@ class _Reader:
         horizon, start, end = axis.size - 1, row["from"], row["to"]
         first, last = actual + 1, horizon
         with problems.at(start.cell):
-            first = axis.locate(start.value)[0] if start.text else first
+            first = self._periods(start)[0] if start.text else first
             if first <= actual:
                 cause = f"{start.text} is history, which no scenario changes: the last actual is {axis.label(actual)}."
                 raise SeeError(cause, f"Start in {axis.label(actual + 1)} or later.")
             if first > horizon:
                 raise SeeError(f"The change starts after the horizon, {axis.labels[-1]}.", "Add periods to the data.")
         with located(end.cell):
-            last = axis.locate(end.value)[1] if end.text else last
+            last = self._periods(end)[1] if end.text else last
             if last < first <= horizon:
                 raise SeeError(f"To, {end.text}, comes before the change starts, in {axis.label(first)}.")
             if aims and last > horizon:
                 raise SeeError(f"The target lies after the horizon, {axis.labels[-1]}.", "Add periods to the data.")
         return first, last
+
+    def _periods(self, typed: Typed) -> tuple[int, int]:
+        try:
+            return self.system.axis.locate(typed.value)
+        except SeeError as error:
+            remedy = f"From and To each take one period, such as {self.system.axis.labels[-1]}."
+            raise SeeError(error.problem.cause, remedy) from None
+
+
+def identities(estimation: Estimation) -> set[str]:
+    own = (e for e in estimation.equations if e.table is estimation.model.data)
+    return {target.key for e in own if e.forecasts and e.kind == "identity" for target in e.targets}
+
+
+def variable_names(estimation: Estimation, system: System) -> dict[str, str]:
+    """By key, all that the data and the model have, even where a row has failed."""
+    table = estimation.model.data
+    names = {key: series.name for key, series in table.series.items()} | system.names
+    return names | {target.key: target.name for e in estimation.equations if e.table is table for target in e.targets}
 
 
 def find_variable(text: str, names: dict[str, str]) -> str:
@@ -217,22 +237,3 @@ def _kind(text: str) -> str:
         cause = f"{text} is not a kind of change." if text else "This row has no Change."
         raise SeeError(cause, did_you_mean(text, CHANGES) or f"The changes are {listing(list(CHANGES))}.")
     return kind
-
-
-def _value(row: ScenarioRow, kind: str, uncalculated_remedy: str) -> float:
-    typed = row["value"]
-    if is_missing(typed.value):
-        raise SeeError("This row has no Value.", "Type a number.")
-    (value,), faults = read_numbers([typed.value], None, uncalculated_remedy)
-    if faults:
-        raise SeeError(
-            f"Value holds {faults[0].cause}.", uncalculated_remedy if typed.value == UNCALCULATED else "Type a number."
-        )
-    if kind == "grow" and abs(value) >= 1 and "%" not in typed.text:
-        remedy = f"Type the per cent sign: {typed.text}%. If you mean it, type it as text: '{value:.0%}."
-        raise SeeError(f"Growth of {typed.text} would mean {value:.0%} a year.", remedy)
-    if kind == "grow" and value < -1:
-        raise SeeError(f"Nothing can grow by {typed.text}.")
-    if kind in ("multiply", "target ratio") and value < 0:
-        raise SeeError(f"A multiple of {as_text(float(value))} would turn the sign.", "For a cut of 10%, type 0.9.")
-    return float(value)

@@ -1,6 +1,6 @@
 """Changing a system's rules, period by period. Changes become rules, so a scenario's sheet has live formulas."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -10,6 +10,7 @@ import numpy as np
 
 from see_addin.cells import Cell, key_of
 from see_addin.engine.scenarios.changes import Change
+from see_addin.engine.scenarios.steps import Steps, joined, mapped, reads_own
 from see_addin.engine.system import Projection, System
 from see_addin.expressions.functions import Array
 from see_addin.expressions.tree import (
@@ -24,10 +25,8 @@ from see_addin.expressions.tree import (
     minus,
     rewrite,
     total,
-    walk,
 )
 from see_addin.options.results import Rule
-from see_addin.periods import Axis
 
 _TREND = Calendar("trend", "TREND")
 
@@ -35,14 +34,13 @@ _TREND = Calendar("trend", "TREND")
 class Draft:
     """The base system and what has been changed in it.
 
-    A changed variable has *steps*: its expression in each period, or None where its known value stands. To
-    *detach* it is to move its steps to a new, unadjusted variable, whose own lags no change can reach.
+    To *detach* a variable is to move its steps to a new, unadjusted variable, whose own lags no change can reach.
     """
 
     def __init__(self, base: System) -> None:
         self.base = base
         self.names = dict(base.names)
-        self.steps: dict[str, list[Node | None]] = {}
+        self.steps: dict[str, Steps] = {}
         self.known: dict[str, Array] = {}
         self.origins: dict[str, str] = {}
         self.cells: dict[str, Cell] = {}
@@ -52,13 +50,16 @@ class Draft:
         self.shares: dict[str, Variable] = {}
         self._changed: set[tuple[str, int]] = set()  # in this round
         self._pinned: set[tuple[str, int]] = set()  # in earlier rounds
+        self._growing: set[tuple[str, int]] = set()  # at a rate that this round has given
+        self._before = self  # as the last round left it
 
     def further(self) -> "Draft":
         """A copy, for another round of changes."""
         draft = copy(self)
-        vars(draft).update({name: copy(value) for name, value in vars(self).items() if name != "base"})
+        vars(draft).update({name: copy(value) for name, value in vars(self).items() if isinstance(value, dict | set)})
         draft.steps = {key: list(steps) for key, steps in self.steps.items()}
         draft.shares, draft._changed, draft._pinned = {}, set(), self._pinned | self._changed
+        draft._growing, draft._before = set(), self
         return draft
 
     def apply(self, change: Change, parent: Projection, held: bool) -> None:
@@ -69,10 +70,13 @@ class Draft:
         if change.kind in ("add", "multiply"):
             self._adjust(key, span, "+" if change.kind == "add" else "*", Number(change.value))
             return
-        others = self._steps(key)[: span.start] + self._steps(key)[span.stop if change.kind == "set" else size :]
-        if _reads_own(others, key, lags=held and change.kind == "set" and bool(after)):
+        stop = span.stop if change.kind == "set" else size
+        others = self._steps(key)[: span.start] + self._steps(key)[stop:]
+        if reads_own(others, key, lags=held and change.kind == "set" and bool(after)):
             self._detach([key])
         own = Variable(key, self.names[key])
+        if change.kind != "grow":
+            self._growing -= {(key, period) for period in range(span.start, stop)}
         if change.kind == "set":
             self._put(key, span, Number(change.value))
         elif change.kind == "reach":
@@ -82,8 +86,10 @@ class Draft:
         else:
             axis = self.base.axis
             before = lagged(own, axis.seasons)
-            if after:
-                self._put(key, after, call("*", before, self._growth(key, parent)))
+            path = parent.column(key)
+            if onward := [t for t in after if (key, t) not in self._growing and not np.isnan(path[t])]:
+                self._put(key, onward, call("*", before, self._growth(key, parent)))
+            self._growing |= {(key, period) for period in span}
             self._put(key, span, call("*", before, Coefficient((1 + change.value) ** (axis.seasons / axis.per_year))))
 
     def phase_in(self, change: Change, factor: Coefficient) -> None:
@@ -107,7 +113,7 @@ class Draft:
             system.known[row], system.computed[row] = self._known(key), [step is not None for step in steps]
             if system.computed[row].any():
                 cell = self.cells.get(key) or base.rules[self.origins.get(key, key)].cell
-                rule = Rule(Variable(key, self.names[key]), _joined(_pieces(steps), base.axis), cell)
+                rule = Rule(Variable(key, self.names[key]), joined(steps, base.axis), cell)
                 system.rules[key] = replace(rule, family=self._family(key))
         return system
 
@@ -118,17 +124,18 @@ class Draft:
     def _family(self, key: str) -> str:
         return self.base.rules[key].family if key in self.base.rules else ""
 
-    def _steps(self, key: str) -> list[Node | None]:
-        if key not in self.steps:
-            applies = self.base.computed[self.base.index[key]].tolist()
-            self.steps[key] = [self.base.rules[key].expression if computed else None for computed in applies]
-        return self.steps[key]
+    def _steps(self, key: str) -> Steps:
+        if key in self.steps:
+            return self.steps[key]
+        applies = self.base.computed[self.base.index[key]].tolist()
+        return [self.base.rules[key].expression if computed else None for computed in applies]
 
     def _known(self, key: str) -> Array:
         return self.known[key] if key in self.known else self.base.known[self.base.index[key]]
 
     def _put(self, key: str, periods: Sequence[int], step: Node) -> None:
-        steps, self.known[key] = self._steps(key), self._known(key).copy()
+        steps = self.steps[key] = self._steps(key)
+        self.known[key] = self._known(key).copy()
         self.known[key][list(periods)] = np.nan
         for period in periods:
             steps[period] = step
@@ -148,8 +155,9 @@ class Draft:
         self.steps[key_of(name)] = [None] * len(known)
         return Variable(key_of(name), name)
 
-    def _detach(self, keys: list[str]) -> dict[str, Variable]:
-        copies = {key: self._new(key, "unadjusted", self._known(key)) for key in keys}
+    def _copy(self, keys: list[str], label: str, source: "Draft") -> dict[str, Variable]:
+        """New variables that go on as these do in ``source``, whatever becomes of these."""
+        copies = {key: self._new(key, label, source._known(key)) for key in keys}
 
         def to_copy(leaf: Node) -> Node:
             if isinstance(leaf, Interpolated) and leaf.variable.key in copies:
@@ -158,21 +166,27 @@ class Draft:
                 return lagged(copies[leaf.key], leaf.lag)
             return leaf
 
-        for key, unadjusted in copies.items():
-            steps = self._steps(key)
-            self.steps[unadjusted.key] = _mapped(steps, partial(rewrite, change=to_copy))
-            self.steps[key] = [step and unadjusted for step in steps]
-            self.origins[unadjusted.key] = key
+        for key, new in copies.items():
+            self.steps[new.key] = mapped(source._steps(key), partial(rewrite, change=to_copy))
+            self.origins[new.key] = key
             if key in self.cells:
-                self.cells[unadjusted.key] = self.cells[key]
+                self.cells[new.key] = self.cells[key]
         return copies
 
-    def _adjust(self, key: str, periods: range, operator: str, amount: Node) -> None:
-        steps = self._steps(key)
+    def _detach(self, keys: list[str]) -> dict[str, Variable]:
+        copies = self._copy(keys, "unadjusted", self)
+        for key, unadjusted in copies.items():
+            self.steps[key] = [step and unadjusted for step in self._steps(key)]
+        return copies
+
+    def _adjust(self, key: str, span: range, operator: str, amount: Node) -> None:
+        steps, known = self._steps(key), self._known(key)
+        # A driver that is read with a lag need not have its last values.
+        periods = [period for period in span if steps[period] or not np.isnan(known[period])]
         typed = next((Variable(name, self.names[name]) for name, of in self.origins.items() if of == key), None)
-        if _reads_own(steps, key) or (typed is None and any(steps[period] is None for period in periods)):
+        if reads_own(steps, key) or (typed is None and any(steps[period] is None for period in periods)):
             typed = self._detach([key])[key]
-        for step, run in groupby(periods, self.steps[key].__getitem__):
+        for step, run in groupby(periods, self._steps(key).__getitem__):
             before = step or typed
             assert before
             self._put(key, list(run), call(operator, before, amount))
@@ -181,7 +195,7 @@ class Draft:
         """The factor by which a variable grew, from a year before, in the run that this one is based on."""
         path = parent.column(key)
         if self.base.upstream({key}) == {key} and not self._family(key):
-            now = self._detach([key])[key]
+            now = self._copy([key], "base path", self._before)[key]
         else:  # its own equation would follow this scenario's other changes
             now = self._new(key, "base path", path)
             self.stored |= parent.system.upstream({key})
@@ -208,31 +222,3 @@ class Draft:
                 for key in free:
                     self._put(key, run, call("*", self.shares[key], scale))
         self._changed = changed
-
-
-def _reads_own(steps: Iterable[Node | None], key: str, lags: bool = True) -> bool:
-    leaves = (leaf for step, _ in groupby(steps) if step for leaf in walk(step))
-    return any(
-        isinstance(leaf, Interpolated) or (lags and isinstance(leaf, Variable) and leaf.key == key and leaf.lag)
-        for leaf in leaves
-    )
-
-
-def _mapped(steps: list[Node | None], change: Callable[[Node], Node]) -> list[Node | None]:
-    return [new for step, run in groupby(steps) for new in [step and change(step)] * len(list(run))]
-
-
-def _pieces(steps: list[Node | None]) -> list[tuple[int, Node]]:
-    """Each expression, with the period from which it applies."""
-    applying = ((period, step) for period, step in enumerate(steps) if step)
-    return [next(run) for _, run in groupby(applying, lambda piece: piece[1])]
-
-
-def _joined(pieces: list[tuple[int, Node]], axis: Axis) -> Node:
-    """One expression for all periods. Halving keeps it shallow, however many pieces there are."""
-    if len(pieces) == 1:
-        return pieces[0][1]
-    middle = len(pieces) // 2
-    start = pieces[middle][0]
-    later = Calendar("span", f"dum.{axis.label(start)}..", start, axis.size)
-    return call("IF", later, _joined(pieces[middle:], axis), _joined(pieces[:middle], axis))

@@ -1,19 +1,21 @@
 """Solving each scenario after the one that it is based on."""
 
-import re
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from see_addin.engine.estimation import Estimation
 from see_addin.engine.failures import report_failures
-from see_addin.engine.scenarios.changes import BASE, Change, Scenario, read_scenarios
+from see_addin.engine.scenarios.changes import BASE, Change, Scenario, identities, read_scenarios
 from see_addin.engine.scenarios.draft import Draft
+from see_addin.engine.scenarios.review import review_scenario
 from see_addin.engine.scenarios.targets import MET, find_factors
+from see_addin.engine.scenarios.values import whole_of
 from see_addin.engine.solver import Solver
 from see_addin.engine.system import Projection, System
-from see_addin.expressions.evaluate import Mask
+from see_addin.expressions.evaluate import Mask, evaluate
 from see_addin.expressions.functions import Array
 from see_addin.expressions.tree import Coefficient, walk
 from see_addin.numerics.graphs import blocks
@@ -49,17 +51,33 @@ def solve_scenarios(estimation: Estimation, base: Projection, problems: Problems
     """In the sheet's order. The rows are checked even if the base run has failed."""
     if not estimation.model.scenarios:
         return []
-    solved = {} if problems.failed else {"": Variant(BASE, base, Draft(base.system), [])}
-    scenarios = read_scenarios(estimation, base.system, problems)
+    solved = {} if problems.failed else {"": Variant(BASE, base, _first_draft(estimation, base), [])}
+    scenarios = read_scenarios(estimation, base, problems)
     for key, *_ in blocks({key: [scenario.parent] for key, scenario in scenarios.items()}):
         scenario, found = scenarios[key], Problems()
         if scenario.sound and scenario.parent in solved:
             with found.at(scenario.cell):
-                variant = _Run(estimation, scenario, solved[scenario.parent], found).solve()
-                solved[key] = variant
+                solved[key] = _Run(estimation, scenario, solved[scenario.parent], found).solve()
         for problem in found:
             problems.add(problem)
     return [solved[key] for key in scenarios if key in solved]
+
+
+def _first_draft(estimation: Estimation, base: Projection) -> Draft:
+    """An identity's result may be typed out to the horizon, as by a formula on the data sheet. It must still follow."""
+    system, computed = base.system, base.system.computed.copy()
+    ahead = slice(system.last_actual + 1, None)
+    for key in identities(estimation) & system.rules.keys():
+        row, rule = system.index[key], system.rules[key]
+        if not (rule.keeps_typed or computed[row, ahead].all()):
+            agrees = np.isclose(evaluate(rule.expression, base), base.values[row], rtol=1e-12, atol=0)
+            computed[row, ahead] |= agrees[ahead]
+    if (computed != system.computed).any():
+        # Where a typed value cuts a loop open, the loop may have no single solution without it.
+        computed &= system.computed | ~replace(system, computed=computed).circular
+    draft = Draft(replace(system, computed=computed))
+    draft.stored = set(compress(system.names, (computed != system.computed).any(axis=1)))
+    return draft
 
 
 @dataclass
@@ -77,7 +95,9 @@ class _Run:
         variant = Variant(self.scenario.name, self._project(draft), draft, [])
         if targets := [change for change in changes if change.aim]:
             variant = self._meet(sorted(targets, key=lambda change: change.last), variant)
-        self._review(variant.projection)
+        review_scenario(
+            self.scenario, variant.projection, self.parent.projection, draft.base, self.estimation, self.problems
+        )
         return variant
 
     def _is_held(self, key: str) -> bool:
@@ -91,8 +111,7 @@ class _Run:
         projection = Solver(draft.finish()).project()
         context = f"In {self.scenario.name}: "
         report_failures(projection, self.estimation.model.data, self.problems, context=context)
-        self.problems.refuse([problem for problem in self.problems if problem.severity == "error"])
-        for members in draft.families():
+        for members in () if self.problems.failed else draft.families():
             if (broken := _broken_shares(draft, members, projection.system, projection.values)).any():
                 names = listing([draft.names[key] for key in members])
                 self.problems.error(
@@ -118,7 +137,9 @@ class _Run:
         periods = [change.last for change in targets]
         wanted = np.array([self._wanted(change, start.projection) for change in targets])
         sizes = np.where(wanted, np.abs(wanted), np.abs(start.projection.values[rows, periods]) + 1e-300)
-        ceilings = {change.key: self._ceiling(change.key, start.projection) for change in targets}
+        ceilings = {
+            change.key: whole_of(change.key, start.projection, self.estimation.model.data) for change in targets
+        }
 
         def misses(factors: Array) -> Array:
             known = np.broadcast_to(system.known[:, :, None], (*system.known.shape, factors.shape[1]))
@@ -127,7 +148,7 @@ class _Run:
             for members in trial.families():
                 failed |= _broken_shares(trial, members, system, values).any(axis=0)
             for key, ceiling in ceilings.items():
-                failed |= (values[system.index[key]] > ceiling).any(axis=0)
+                failed |= (values[system.index[key]] > ceiling * (1 + 1e-12)).any(axis=0)
             with np.errstate(all="ignore"):
                 return np.where(failed, np.nan, (values[rows, periods] - wanted[:, None]) / sizes[:, None])
 
@@ -158,30 +179,6 @@ class _Run:
         if change.kind == "target":
             return change.value
         return change.value * float(self.parent.projection.column(change.aim)[change.last])
-
-    def _ceiling(self, key: str, start: Projection) -> float:
-        """A lever that its code or unit calls a share, or a percentage, cannot pass the whole."""
-        series = self.estimation.model.data.series.get(key)
-        label = f"{key} {series.unit if series else ''}".casefold()
-        largest = np.nanmax(start.column(key))
-        is_share = re.search(r"share(?![a-z])|fraction", label)
-        wholes = [1.0, 100.0] if is_share else [100.0] if re.search(r"%|per ?cent", label) else []
-        return next((whole * (1 + 1e-12) for whole in wholes if largest <= whole), np.inf)
-
-    def _review(self, projection: Projection) -> None:
-        name, system, size = self.scenario.name, projection.system, len(self.parent.draft.base.names)
-        now, before = projection.values[:size], self.parent.projection.values[:size]
-        if np.allclose(now, before, rtol=1e-11, atol=0, equal_nan=True):
-            cause = f"{name} changes nothing: its results are the same as in {self.parent.name}."
-            self.problems.warn(cause, "Check its variables, periods and values.", self.scenario.cell)
-        negative = (now < -1e-9 * np.fmax.reduce(np.abs(before), axis=1)[:, None]) & ~(before < 0).any(
-            axis=1, keepdims=True
-        )
-        if len(rows := np.flatnonzero(negative.any(axis=1))):
-            names = list(system.names.values())
-            found = listing([f"{names[row]} in {system.axis.label(negative[row].argmax())}" for row in rows])
-            cause = f"In {name}, what is never negative in {self.parent.name} turns so: {found}."
-            self.problems.warn(cause, "If it cannot be, ask for less, or use MAX(0, …).", self.scenario.cell)
 
 
 def _broken_shares(draft: Draft, members: list[str], system: System, values: Array) -> Mask:

@@ -52,7 +52,7 @@ def _search(misses: Misses, factors: Array, target: int) -> float:
             guesses = size[left] / (size[left] + size[left + 1]) + _AROUND
         else:
             low, high, guesses = tried[max(place - 1, 0)], tried[min(place + 1, len(tried) - 1)], np.empty(0)
-        if high - low <= (_CLOSE if len(crossings) else MET) * max(high, 1e-3):
+        if high - low <= (_CLOSE * high if len(crossings) else MET * max(high, 1e-3)):
             break
         fresh = low + (high - low) * np.append(np.linspace(0, 1, 18)[1:-1], guesses.clip(0, 1))
     return best

@@ -2,6 +2,7 @@
 
 from see_addin.cells import ErrorValue, Grid, as_text, key_of, plain
 from see_addin.engine.model import ScenarioRow, Typed
+from see_addin.engine.scenarios.changes import BASE_NAMES
 from see_addin.problems import Problems, SeeError, did_you_mean, listing
 from see_addin.sheets.names import scenario_sheet
 from see_addin.tables.axes import SEARCHED_LINES, word
@@ -13,6 +14,7 @@ _ALIASES = {"scenarios": "scenario", "variables": "variable", "code": "variable"
 _ALIASES |= {"values": "value", "basedon": "based on", "start": "from", "end": "to", "until": "to"}
 _ALIASES |= {"from year": "from", "to year": "to", "start year": "from", "end year": "to"}
 _FREE = ("note", "notes", "comment", "comments", "description", "source", "unit", "units", "remark", "remarks")
+_OPTIONAL, _NOTHING = ("to", "lever", "based on"), ("-", "--", "n/a", "n.a.")
 MOST_SCENARIOS = 200
 
 
@@ -23,23 +25,41 @@ def read_scenario_rows(grid: Grid, problems: Problems) -> list[ScenarioRow]:
     top, columns = _find_header(grid, problems)
     rows: list[ScenarioRow] = []
     headings: dict[str, Typed] = {}
-    name = None
+    name, is_doubtful = None, False
     for line in range(top + 1, grid.height):
         row = {header: Typed(None, grid.cell(line, columns["change"])) for header in _COLUMNS}
         row |= {header: Typed(grid.at(line, column), grid.cell(line, column)) for header, column in columns.items()}
         if _header(row["scenario"].value) == "scenario" and _header(row["change"].value) == "change":
             continue
-        name = row["scenario"] if row["scenario"].text else name
-        if not any(row[header].text for header in _COLUMNS[1:]):
+        row |= {
+            header: row[header]._replace(value=None) for header in _OPTIONAL if key_of(row[header].text) in _NOTHING
+        }
+        is_bare = not any(row[header].text for header in _COLUMNS[1:])
+        if row["scenario"].text:
+            name = row["scenario"]
+            # Such a comment may be a note, or one row taken out, within the scenario above.
+            above = key_of(rows[-1]["scenario"].text) if rows else None
+            is_doubtful = (
+                bool(above) and _is_comment(name) and (is_bare or key_of(name.text.lstrip("#")) in (above, ""))
+            )
+        if is_bare:
             if row["scenario"].text:
                 headings.setdefault(key_of(row["scenario"].text), row["scenario"])
         elif name is None or isinstance(name.value, ErrorValue):
             problems.error("This row belongs to no scenario.", "Type a name for it.", row["scenario"].cell)
-        elif not _is_comment(name) and not _is_comment(row["variable"]):
+        elif _is_comment(row["variable"]):
+            continue
+        elif is_doubtful and not row["scenario"].text:
+            problems.error(
+                f"This nameless row may belong to {rows[-1]['scenario'].text} or to the comment at {name.cell}.",
+                "Type its scenario's name, or start its Variable with # to leave it out.",
+                row["scenario"].cell,
+            )
+        elif not _is_comment(name):
             rows.append(row | {"scenario": name})
     names = {key_of(row["scenario"].text): row["scenario"] for row in reversed(rows)}
     for key, heading in headings.items():
-        if key not in names and key not in ("base", "base run") and not _is_comment(heading):
+        if key not in names and key not in BASE_NAMES and not _is_comment(heading):
             remedy = "Add a change to it or, if this is a note, start it with #."
             problems.warn(f"{heading.text} changes nothing, and is not run.", remedy, heading.cell)
     _refuse_like_names(sorted(names.values(), key=lambda typed: typed.cell), problems)

@@ -20,7 +20,12 @@ def backtest_page(test: Backtest, axis: Axis) -> Page:
         BACKTEST, "Backtest", f"Estimated on history up to {history}; {held} forecast from actual drivers."
     )
     if test.drivers:
-        page.put(2, 0, [f"Besides the typed drivers, these keep their actual values: {listing(test.drivers)}."], NOTE)
+        page.put(
+            2,
+            0,
+            [f"Besides the typed drivers, these keep their actual values: {listing(test.drivers, most=30)}."],
+            NOTE,
+        )
     row = _paths(page, test, axis, _rivals(page, test, _scores(page, test, 4)))
     notes = [
         "Mean % error is the mean of |forecast - actual| / |actual|. Last % error is signed: above 0 is too high.",

@@ -10,7 +10,7 @@ from see_addin.engine.system import Projection
 from see_addin.problems import count
 from see_addin.sheets.names import BANDS
 from see_addin.sheets.outputs.simulation import shown_variables
-from see_addin.sheets.page import HEADER, HEADER_RIGHT, NOTE, Page, finite, format_for, numeric
+from see_addin.sheets.page import HEADER, HEADER_RIGHT, NOTE, Page, finite, numeric, series_format
 
 _LABELS = ["Description", "Unit", "Code", "Percentile"]
 
@@ -27,7 +27,7 @@ def bands_page(estimation: Estimation, base: Projection, bands: Bands) -> Page:
     page.put(3, len(_LABELS), [system.axis.headers[period] for period in periods.tolist()], HEADER_RIGHT)
     for number, (key, row) in enumerate(zip(bands.uncertain, rows)):
         top, variable, values = 4 + number * len(PERCENTILES), shown[key], bands.values[:, row, periods]
-        style = numeric(format_for(float(np.nan_to_num(values[1, len(periods) // 2]))))
+        style = numeric(series_format(values.ravel().tolist()))
         page.put(top, 0, [variable.description or None])
         page.put(top, 1, [variable.unit or None], NOTE)
         for line, (name, band) in enumerate(zip(PERCENTILES, values.tolist()), top):

@@ -31,6 +31,9 @@ def outlook_pages(
         before = earlier(name)
         page, layout = simulation_page(name, title(heading), estimation, projection, before, in_use(name))
         page.stored |= stored
+        if layout.description_slot is not None:
+            for key in list(projection.system.names)[len(base.system.names) :]:
+                page.put(*layout.position(layout.lines[key], layout.description_slot), ["Scenario's workings"], NOTE)
         pages.append(page)
         sheets.append(Sheet(label, projection, before.name if before else name, layout, page.stored))
         return page

@@ -104,11 +104,8 @@ class _Milestones:
 
     def __init__(self, page: Page, base: Projection, periods: list[int], paths: list[Path]) -> None:
         self.page, self.axis, self.last = page, base.axis, base.system.last_actual
-        self.paths, self.periods, self.right = (
-            paths,
-            periods,
-            len(periods) + 1,
-        )  # the first column on the right is a gap
+        self.paths, self.periods = paths, periods
+        self.right = len(periods) + 1  # the first column on the right is a gap
         self.number_format = series_format(value for path in paths for value in path.values[periods].tolist())
 
     def write(self, row: int, unit: str, spread: list[Path]) -> int:
@@ -125,7 +122,7 @@ class _Milestones:
             self._levels(line, path)
         row = base + len(paths) + len(spread)
         if len(paths) > 1:
-            page.put(row, 0, ["Less the base run"], SUBHEADER)
+            page.put(row, 0, ["Difference from base run"], SUBHEADER)
             page.put(row, 1, [None] * len(periods), SUBHEADER)
             ahead: list[Value] = [f"% in {axis.label(period)}" if period > self.last else None for period in periods]
             page.put(row, self.right + 1, ahead[1:], SUBHEADER_RIGHT)
