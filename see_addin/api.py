@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from see_addin.cells import Cell
-from see_addin.engine.estimation import estimate
+from see_addin.engine.estimation import estimate, finish_together
 from see_addin.engine.model import Model
 from see_addin.engine.run import Stage
 from see_addin.job import Estimate, Results, run_book
@@ -83,6 +83,7 @@ def fit(frame: "pd.DataFrame", y: str, options: str = "", x: str | Sequence[str]
     ]
     row = Row(Entry(y, Cell("model", 1, 0), "Y"), Entry(options or "", Cell("model", 1, 1)), terms)
     equation = estimate(Model(table, [row], only_table), problems).equations[0]
+    finish_together([equation])
     if problems.failed:
         raise SeeError(" ".join(problem.message for problem in problems if problem.severity == "error"))
     result = Estimate.of(equation)

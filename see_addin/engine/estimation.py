@@ -54,12 +54,11 @@ def estimate(model: Model, problems: Problems, checking: bool = False, last_actu
         if equation.spec and not _waits(equation, lost):
             equation.spec.checking = checking
             fit_equation(equation, problems)
-    if last_actual is None:  # a backtest wants only the rules
-        _finish_together(equations)
     return Estimation(model, equations, frames)
 
 
-def _finish_together(equations: list[Equation]) -> None:
+def finish_together(equations: list[Equation]) -> None:
+    """Cross-validate and rank. This adds to the fits, so it comes once they are final."""
     rows = [(equation.spec, equation.fit) for equation in equations if equation.spec and equation.fit]
     hooks = {code: option.together for code, option in registry().items() if option.together}
     for hook in dict.fromkeys(hooks.values()):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from see_addin.engine.backtest import Backtest, backtest, held_out
 from see_addin.engine.draws import MOST_DRAWS, Bands, draw_bands
-from see_addin.engine.estimation import Estimation, estimate
+from see_addin.engine.estimation import Estimation, estimate, finish_together
 from see_addin.engine.highlights import Highlights, choose_highlights
 from see_addin.engine.model import Model
 from see_addin.engine.plausibility import review_forecasts, review_history
@@ -35,6 +35,7 @@ def analyse(model: Model, stage: Stage, problems: Problems) -> Analysis:
     if not problems.failed:
         refit_ragged(estimation, problems)
         review_history(estimation, problems)
+    finish_together(estimation.equations)
     if stage != "solve" and estimation.last_actual is not None:
         analysis.base = simulate(estimation, problems)
         if not problems.failed:
