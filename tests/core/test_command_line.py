@@ -132,7 +132,7 @@ def parts(path):
 def test_stored_templates_are_current_and_run_clean(tmp_path, template):
     (built,) = runpy.run_path(ROOT / "scripts/build_workbooks.py")["build"](tmp_path, (template,))
     assert parts(built) == parts(ROOT / built.relative_to(tmp_path)), "run scripts/build_workbooks.py"
-    if template != "blank":
+    if template not in ("blank", "choice"):  # the choice tests run that one, which is slow
         assert not run_ok(built).problems
     assert audit_errors(built) == []
 
