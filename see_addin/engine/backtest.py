@@ -131,7 +131,8 @@ def _drivers(equations: list[Equation], base: System) -> set[str]:
         for rule in equation.fit.rules:
             key = rule.variable.key
             if equation.kind == "extension":
-                drives = key in read or rule.fills_gaps
+                # ELEC/GDP $TG is a forecast from GDP, unless it serves a regression as GDP/POP $TG would.
+                drives = key in (explaining if inputs[key] else read) or rule.fills_gaps
             elif equation.kind == "identity":
                 drives = not inputs[key]
             else:
@@ -139,8 +140,8 @@ def _drivers(equations: list[Equation], base: System) -> set[str]:
                 drives = alone and key in explaining and not any(map(variables, equation.spec.right))
             if drives:
                 drivers.add(key)
-    # GEN/ELEC $HOLD is no driver if ELEC is forecast: GEN's actuals would give ELEC's away.
-    estimated = {target.key for equation in regressions for target in equation.targets} - drivers
+    # Nor is GEN/ELEC $HOLD a driver if ELEC is forecast: GEN's actuals would give ELEC's away.
+    estimated = {target.key for e in equations if e.kind != "identity" for target in e.targets} - drivers
     return drivers - set(base.downstream(estimated))
 
 

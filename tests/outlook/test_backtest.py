@@ -104,3 +104,13 @@ def test_too_many_periods(tmp_path):
     assert error.startswith("settings!B1") and "22 at most" in error
     warnings = messages(run(tmp_path, settings={"backtest": 21}), "warning")
     assert warnings[0].startswith("model!B5: The backtest cannot estimate ELEC")
+
+
+def test_a_trend_in_intensity_is_tested_from_the_actual_driver(tmp_path):
+    results = run(tmp_path, equations={"ELEC": ("ELEC/GDP", "$TG")}, settings={"backtest": 5, "last actual": 2019})
+    gdp, elec = (np.array(series()[name]) for name in ("GDP", "ELEC"))
+    intensity = elec / gdp
+    wanted = gdp[20:] * intensity[19] * (intensity[19] / intensity[0]) ** (np.arange(1, 6) / 19)
+    found = results.to_json()["backtest"]["variables"]
+    assert list(found) == ["ELEC", "GEN", "CO2"]
+    np.testing.assert_allclose(found["ELEC"]["forecast"], wanted, rtol=1e-12)

@@ -18,6 +18,7 @@ _ROUNDS = 16
 Misses = Callable[[Array], Array]
 
 
+@np.errstate(all="ignore")  # far-off trials may overflow
 def find_factors(misses: Misses, targets: int) -> Array:
     """Factors of zero or more. A target that cannot be met gets the one that comes nearest."""
     factors = np.ones(targets)
@@ -46,7 +47,7 @@ def _search(misses: Misses, factors: Array, target: int) -> float:
         best = float(tried[place])
         if size[place] <= _CLOSE:
             break
-        if len(crossings := np.flatnonzero(missed[:-1] * missed[1:] < 0)):
+        if len(crossings := np.flatnonzero(np.abs(np.diff(np.sign(missed))) == 2)):
             left = _least_change(tried, crossings)
             low, high = tried[left : left + 2]
             guesses = size[left] / (size[left] + size[left + 1]) + _AROUND
