@@ -159,8 +159,9 @@ class Results:
             for target in equation.targets if equation.fit else ():
                 values = estimation.history.columns.get(target.key)
                 predicted = equation.fit.predictions.get(f"{target.name} predicted") if equation.fit else None
-                if values is not None and predicted is not None and predicted.dtype == values.dtype:
-                    columns.setdefault(target.name, np.where(present(values), values, predicted))
+                if equation.fit and values is not None and predicted is not None and predicted.dtype == values.dtype:
+                    answered = present(values) | equation.fit.answered
+                    columns.setdefault(target.name, np.where(answered, values, predicted))
         return columns | added_columns(estimation, estimation.model.data)
 
     def _frame(self, columns: dict[Any, Column]) -> "pd.DataFrame":

@@ -99,6 +99,8 @@ class Fit:
     classes: Classes | None = None
     #: Columns to add to a case table, by header.
     predictions: dict[str, Column] = field(default_factory=dict)
+    #: Table rows where a blank Y is an answer, such as an alternative not chosen, and no gap for a prediction.
+    answered: Mask | bool = False
     #: Whether to be fitted again with ``Spec.completed``.
     wants_completed: bool = False
     #: More keys for the JSON. A value that is slow to work out may be a function that returns it.
