@@ -47,11 +47,13 @@ class Learner(NamedTuple):
 
     def fit(self, x: Floats, truth: Truth, settings: Mapping[str, float]) -> "Ensemble":
         """``x`` is cases × terms. Terms and Y are standardised, as the trees round to single precision."""
-        from sklearn import ensemble, tree
+        from sklearn import ensemble
+
+        from see_addin.numerics.learning import quick_trees
 
         classes = truth.is_classes
+        base = quick_trees.Classifier if classes else quick_trees.Regressor
         if self.boosts:
-            base = tree.DecisionTreeClassifier if classes else tree.DecisionTreeRegressor
             model = (ensemble.AdaBoostClassifier if classes else ensemble.AdaBoostRegressor)(
                 base(max_depth=settings[DEPTH]),
                 n_estimators=settings[ROUNDS],
@@ -66,13 +68,16 @@ class Learner(NamedTuple):
                 random_state=self.seed,
                 n_jobs=-1 if len(x) >= PARALLEL_FROM else None,
             )
+            model.estimator = base()
         mean, spread = moments(x, truth.weights)
         y_mean, y_spread = moments(truth.values.T, truth.weights)
         y_size = float(y_spread[0]) if np.isfinite(y_spread[0]) else 1.0
         y = truth.strata if classes else (truth.values[0] - y_mean[0]) / y_size
         with _quietly():
             try:
-                model.fit((x - mean) / spread, y, None if (truth.weights == 1).all() else truth.weights)
+                model.fit(
+                    ((x - mean) / spread).astype(np.float32), y, None if (truth.weights == 1).all() else truth.weights
+                )
             except ValueError as error:
                 if "worse than random" in str(error):
                     raise NothingToLearn from None
