@@ -13,6 +13,7 @@ from see_addin.books.xlsx import FileBook
 from see_addin.problems import SeeError
 from see_addin.templates import add_working_sheets
 from tests.choice.datasets import LONG, TRAVEL, load
+from tests.office import audit_errors
 from tests.workbooks import case_rows, errors_of, path_of, run_ok, sheet_rows, solved
 
 
@@ -207,11 +208,19 @@ def test_a_failed_fit_names_the_terms_cell(tmp_path):
     assert re.match("model!E4: Separation: z can .* rows 8.*9", error)
 
 
+def test_cases_left_out_do_not_turn_a_trait_into_an_attribute(travel, tmp_path):
+    expected = see_addin.fit(travel[:600], "choice", f"$MNL {LONG}", ["gc", "hinc"])
+    travel.loc[600:799, "hinc"] = np.arange(200)
+    results = run_frame(tmp_path, travel, ("choice", f"$MNL {LONG} $WHERE(individual<=150)", "gc", "hinc"))
+    assert results.equations[0].coef == pytest.approx(expected.coef)
+    assert np.flatnonzero(np.isnan(path_of(results, "P(choice=1)"))).tolist() == list(range(600, 800))
+
+
 def test_the_template(tmp_path):
     book = FileBook.blank()
     add_working_sheets(book, "choice")
     results = run_ok(book.save(tmp_path / "choice.xlsx"))
-    assert not results.problems
+    assert not results.problems and audit_errors(results.path) == []
     assert_allclose(sum(path_of(results, name) for name in ("FOSSIL", "NUCLEAR", "RENEW")), path_of(results, "GEN"))
     rows = sheet_rows(results.path, "see.estimates")
     rows = rows[next(at for at, row in enumerate(rows) if "Conditional logit" in str(row[0])) :]

@@ -157,3 +157,36 @@ def test_bands_and_backtest(tmp_path):
         low, high = (results.to_json()["bands"][fuel][key][-1] for key in ("p10", "p90"))
         assert 0 < low < path_of(results, fuel)[-1] < high < series["GEN"][-1]
         assert 1.05 < high / low < 2
+
+
+@pytest.mark.parametrize("early", [{"P_GAS": 17}, {"WIND": 17}, {"WIND": 16, "GAS": 18}])
+def test_adjustment_starts_from_the_last_shares_although_a_series_ends_early(tmp_path, early):
+    series = market(0.2)
+    for fuel in FUELS:
+        series[f"P_{fuel}"][16:] = series[f"P_{fuel}"][16]
+    rows = [(ROW[0], "$MNL $TOTAL(GEN) $CA $CV(2)", "LN(P_{})"), ("P_GAS", "$HOLD")]
+    results = solved(tmp_path, sheet(series, **early), rows)
+    shares = parts_of(results) / series["GEN"]
+    assert shares[0, -1] == pytest.approx((series["COAL"] / series["GEN"])[HISTORY - 1])
+    assert_allclose(shares[:, -1], shares[:, HISTORY - 1])
+    assert results.equations[0].stats["cv_rmse"] > 0
+
+
+def test_one_share_is_adjusted_to_its_last_value_although_its_driver_ends_early(tmp_path):
+    series = market(0.2)
+    rows = [("WIND/GEN", "$LOGIT $CA", "P_WIND"), ("P_WIND", "$HOLD")]
+    share = path_of(solved(tmp_path, sheet(series, P_WIND=17), rows), "WIND") / series["GEN"]
+    assert share[-1] == pytest.approx((series["WIND"] / series["GEN"])[HISTORY - 1])
+
+
+def test_adjustment_passes_over_a_year_with_one_alternatives_dummy(tmp_path):
+    series = market(0.2)
+    row = (ROW[0], "$MNL $TOTAL(GEN) $CA", 'IF(ALT="GAS", dum.2019, 0)')
+    shares = parts_of(solved(tmp_path, sheet(series), [row])) / series["GEN"]
+    assert_allclose(shares[:, -1], shares[:, HISTORY - 2])
+
+
+@pytest.mark.parametrize("early", [{}, {"WIND": 17}])
+def test_actual_parts_may_not_exceed_a_forecast_of_their_total(tmp_path, early):
+    (error,) = errors_of(tmp_path, sheet(market(), GEN=17, **early), [with_options("$CA"), ("GEN", "$TG(-50%)")])
+    assert "2017..2019 exceed their total" in error

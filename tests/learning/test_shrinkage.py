@@ -196,3 +196,9 @@ def test_a_cross_validated_lasso_imports_no_heavy_library(tmp_path):
 def test_errors(options, x, message):
     with pytest.raises(SeeError, match=message):
         see_addin.fit(survey(), "BUY", options, x)
+
+
+def test_an_imposed_coefficient_that_swamps_the_logit_is_an_error():
+    frame = pd.DataFrame({"A": np.linspace(-1e12, 1e12, 40), "B": np.arange(40) % 3, "Y": np.arange(40) % 2})
+    with pytest.raises(SeeError, match="does not converge.*suit the terms' units"):
+        see_addin.fit(frame, "Y", "$LASSO $LOGIT $FIX(X1=0.1)", ["A", "B"])

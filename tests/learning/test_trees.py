@@ -3,9 +3,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import ensemble, tree
 
 import see_addin
 from see_addin import progress
+from see_addin.numerics.learning.scores import Truth
+from see_addin.numerics.learning.search import defaults
+from see_addin.numerics.learning.trees import Learner
 from see_addin.problems import SeeError
 from tests.learning.samples import economy, rows_of, survey
 from tests.workbooks import solved
@@ -20,6 +24,38 @@ def test_trees_learn_and_importances_find_the_drivers(code, y):
     assert (fit.stats["cv_logloss"] or fit.stats["cv_rmse"]) < 0.8 * fit.extra["cv"]["guess_loss"]
     noise, a, b = fit.extra["importances"].values()
     assert a > b > 2 * abs(noise)
+
+
+@pytest.mark.parametrize(
+    "plain",
+    [
+        ensemble.RandomForestClassifier(20, min_samples_leaf=5, max_features=0.577),
+        ensemble.RandomForestRegressor(20, min_samples_leaf=5),
+        ensemble.AdaBoostClassifier(),
+        ensemble.AdaBoostRegressor(tree.DecisionTreeRegressor(max_depth=3)),
+    ],
+)
+def test_ensembles_are_those_of_plain_scikit_learn(plain):
+    frame, name = survey(), type(plain).__name__
+    x, y, classes = frame[["A", "B", "NOISE"]].to_numpy(), frame.BUY.to_numpy(), "Classifier" in name
+    truth = (
+        Truth(np.array([1 - y, y]), np.ones(300), np.ones((2, 300), bool)) if classes else Truth(y[None], np.ones(300))
+    )
+    learner = Learner("Ada" in name, seed=3, trees=20)
+    ours = learner.fit(x, truth, defaults(learner.settings(x, truth)))
+    x = ((x - ours.mean) / ours.spread).astype(np.float32)
+    plain.set_params(random_state=3).fit(x, y if classes else (y - ours.y_mean) / ours.y_size)
+    predict = "predict_proba" if classes else "predict"
+    assert getattr(ours.model, predict)(x) == pytest.approx(getattr(plain, predict)(x))
+
+
+def test_trees_predict_yes_as_the_logit_does(tmp_path):
+    frame = survey(60).sort_values("BUY", ascending=False)
+    frame["BUY"] = np.where(frame.BUY, "Bought", "Not bought")
+    for code in ("$ADA", "$LOGIT"):
+        table = solved(tmp_path, rows_of(frame), [("BUY", code, "A")]).simulation
+        assert list(table) == ["BUY", "P(BUY=Bought)", "BUY predicted"]
+        assert table["P(BUY=Bought)"].corr(frame.A.reset_index(drop=True)) > 0.5
 
 
 def test_labels_get_probabilities_and_blank_ys_get_predictions(tmp_path):
@@ -66,7 +102,7 @@ def test_tuning_finds_the_depth_that_an_interaction_needs():
         (survey(), "BUY", "$RF", [], "no X"),
         (survey(), "BUY", "$RF(500)", "A", "no argument but classes"),
         (survey(), "BUY", "$RF $TUNE(0)", "A", "whole number from 1"),
-        (survey(), "BUY", "$RF $WHERE(BUY=1)", "A", "has 1 value"),
+        (survey(), "BUY", "$RF $WHERE(BUY=1)", "A", "has only the value 1"),
         (survey(), "USE", "$TUNE", "A", r"goes with \$RF, \$ADA"),
         (survey(5), "USE", "$RF", "A", "too few cases"),
         (survey(), "PART<2", "$ADA", "0*A", "cannot start"),

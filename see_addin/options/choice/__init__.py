@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from importlib import import_module
+from typing import Any
 
 from see_addin.options.base import MANY, Option
-from see_addin.options.results import Fit
 from see_addin.options.sample import SAMPLING
-from see_addin.options.spec import Spec
 
 #: What a method that reads its data with ``choices.read_choices`` accepts.
 SHAPING = ("ID", "ALT", "ALTS", "AVAIL", "BASE", "NC", "WEIGHT", *SAMPLING)
@@ -17,12 +16,12 @@ _BINARY = (*_ORDERED, "NC", "CA", "WTP")
 _SEVERAL = (*SHAPING, *_INFERENCE, "WTP")
 
 
-def _method(module: str, function: str) -> Callable[[Spec], Fit]:
-    """Imported on first use, as most workbooks have no choice model."""
-    return lambda spec: getattr(import_module(f"{__name__}.{module}"), function)(spec)
+def deferred(module: str, function: str) -> Callable[[Any], Any]:
+    """A function of a module under ``options`` that is imported on first use, as most workbooks never need it."""
+    return lambda argument: getattr(import_module(f"see_addin.options.{module}"), function)(argument)
 
 
-_binary, _ordered = _method("index", "binary"), _method("index", "ordered")
+_binary, _ordered = deferred("choice.index", "binary"), deferred("choice.index", "ordered")
 
 OPTIONS = [
     Option("LOGIT", "$LOGIT", "Logit: Y is 0/1, two labels, or a share.", estimate=_binary, accepts=_BINARY),
@@ -35,7 +34,7 @@ OPTIONS = [
         "$MNL",
         "Multinomial and conditional logit. Y is the alternative chosen; 0/1 with $ID and $ALT; or a list of shares. "
         "{} in a name stands for each alternative, and ALT is its label.",
-        estimate=_method("several", "multinomial"),
+        estimate=deferred("choice.several", "multinomial"),
         accepts=(*_SEVERAL, "TOTAL", "CA"),
     ),
     Option(
@@ -43,7 +42,7 @@ OPTIONS = [
         "$NL(ground: train bus car; fly: air)",
         "Nested logit. An alternative that is not listed stands alone.",
         (1, MANY),
-        estimate=_method("several", "nested"),
+        estimate=deferred("choice.several", "nested"),
         accepts=(*_SEVERAL, "MNL"),
     ),
     Option(
@@ -51,7 +50,7 @@ OPTIONS = [
         "$MIXED(X1, X2)",
         "Mixed logit: these terms' coefficients vary normally between people.",
         (1, MANY),
-        estimate=_method("several", "mixed"),
+        estimate=deferred("choice.several", "mixed"),
         accepts=(*_SEVERAL, "MNL", "PANEL", "DRAWS"),
     ),
     Option(

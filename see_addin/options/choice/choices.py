@@ -15,7 +15,7 @@ from see_addin.numerics.choice.design import Design
 from see_addin.options import sample
 from see_addin.options.base import Entry
 from see_addin.options.choice.alternatives import for_each
-from see_addin.options.choice.reports import likeliest
+from see_addin.options.choice.outcomes import in_scope
 from see_addin.options.choice.shapes import Shape, read_shape
 from see_addin.options.design import CONSTANT, Term, expand_categories, read_terms
 from see_addin.options.results import Classes
@@ -78,26 +78,6 @@ class Choices:
         observed[:, self.shape.first_rows] = self.shape.chosen
         fitted[:, self.shape.first_rows] = np.where(self.known, probabilities, np.nan)
         return Classes(self.shape.names, observed, fitted)
-
-    def predictions(self, probabilities: Floats) -> dict[str, Column]:
-        """The columns to add to a case table, from the probabilities of all cases."""
-        shape, name = self.shape, self.spec.row.y.text
-        probabilities = np.where(self.known, probabilities, np.nan)
-        if shape.parts:
-            whole = evaluate(shape.whole, self.spec.frame)
-            return {f"{label} predicted": row * whole for label, row in zip(shape.names, probabilities)}
-        best = likeliest(probabilities)
-        if shape.typed is not None:
-            columns: dict[str, Column] = {f"P({name}={label})": row for label, row in zip(shape.names, probabilities)}
-            return columns | {f"{name} predicted": shape.labels.column(best, shape.typed)}
-        assert shape.outcome
-        listed, labels = shape.rows >= 0, shape.outcome.labels
-        chance, marks = np.full(self.spec.frame.size, np.nan), np.full(self.spec.frame.size, -1)
-        chance[shape.rows[listed]] = probabilities[listed]
-        marks[shape.rows[listed]] = np.where(best < 0, -1, np.arange(len(listed))[:, None] == best)[listed]
-        if shape.outcome.is_share:
-            return {f"{name} predicted": chance}
-        return {f"P({name}={labels.names[1]})": chance, f"{name} predicted": labels.column(marks, shape.outcome.typed)}
 
 
 def read_choices(spec: Spec) -> Choices:
@@ -206,12 +186,17 @@ def _one_per_case(spec: Spec, shape: Shape, cases: Mask, by_row: Floats, code: s
 
 
 def _classified(spec: Spec, shape: Shape, term: ChoiceTerm, counted: Mask) -> ChoiceTerm:
-    """A term that is the same for all of each case's alternatives becomes a trait."""
+    """A term that is the same for all of each case's alternatives becomes a trait.
+
+    Cases that $WHERE leaves out have no say, unless only they have the term at all, as with a tax still to come.
+    """
     if len(set(term.nodes)) > 1:
         return term
     first = term.values[counted.argmax(axis=0), np.arange(counted.shape[1])]
     differs = ((term.values != first) & counted).any(axis=0)
-    if not differs.any():
+    judged = in_scope(spec)[shape.first_rows] & counted.any(axis=0)
+    if not differs.any() or (not differs[judged].any() and (first[judged] != 0).any()):
+        first[differs] = None
         return term._replace(values=first)
     if differs.sum() < RARELY * len(differs) and (first[~differs] != 0).any():
         rows = spec.frame.table.describe(np.flatnonzero(_rows_of(spec, shape, differs)))

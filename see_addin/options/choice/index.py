@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from see_addin.expressions.evaluate import Column
 from see_addin.numerics.choice.arrays import Floats
 from see_addin.numerics.choice.binary import Binary
 from see_addin.numerics.choice.index_effects import IndexModel
@@ -14,7 +13,7 @@ from see_addin.options.choice.fitting import Fitted, Parameter
 from see_addin.options.choice.index_reports import IndexReports
 from see_addin.options.choice.outcomes import Outcome, read_binary, read_ordered
 from see_addin.options.choice.over_time import add_binary_rule
-from see_addin.options.choice.reports import add_common_reports, likeliest
+from see_addin.options.choice.reports import add_common_reports
 from see_addin.options.design import Design, read_design, refuse_empty_terms
 from see_addin.options.diagnostics import correlate
 from see_addin.options.results import Classes, Fit
@@ -45,17 +44,8 @@ def binary(spec: Spec) -> Fit:
     if spec.frame.axis or spec.has("CA"):
         add_binary_rule(spec, design, fit, estimate, link)
     else:
-        fit.predictions = binary_predictions(outcome, probabilities[1])
+        fit.predictions = outcome.predictions(probabilities)
     return fit
-
-
-def binary_predictions(outcome: Outcome, probability: Floats) -> dict[str, Column]:
-    """The columns to add to a case table."""
-    name = outcome.y.name
-    if outcome.is_share:
-        return {f"{name} predicted": probability}
-    predicted = outcome.labels.column(likeliest(np.array([1 - probability, probability])), outcome.typed)
-    return {f"P({name}={outcome.labels.names[1]})": probability, f"{name} predicted": predicted}
 
 
 def ordered(spec: Spec) -> Fit:
@@ -78,8 +68,7 @@ def ordered(spec: Spec) -> Fit:
     probabilities = _finish(
         fitted, fit, design, outcome, observed, IndexModel.ordered(link, estimate, len(x)), x, weights
     )
-    fit.predictions = {f"P({name}={label})": row for label, row in zip(labels, probabilities)}
-    fit.predictions[f"{name} predicted"] = outcome.labels.column(likeliest(probabilities), outcome.typed)
+    fit.predictions = outcome.labels.predictions(name, probabilities, outcome.typed)
     return fit
 
 

@@ -8,11 +8,16 @@ import numpy as np
 
 from see_addin.cells import as_text, key_of
 from see_addin.expressions.evaluate import Column, Mask, present
-from see_addin.numerics.choice.arrays import Ints
+from see_addin.numerics.choice.arrays import Floats, Ints
 from see_addin.options.spec import Spec
 from see_addin.problems import SeeError, did_you_mean, listing
 
 MOST_LABELS = 500
+
+
+def likeliest(probabilities: Floats) -> Ints:
+    """Each case's most probable outcome, or -1."""
+    return np.where(np.isnan(probabilities[0]), -1, probabilities.argmax(axis=0))
 
 
 def unquoted(text: str) -> str:
@@ -82,6 +87,11 @@ class Labels:
                 "List it, correct the data, or leave those rows out with $WHERE.",
             )
         return numbers
+
+    def predictions(self, name: str, probabilities: Floats, like: Column) -> dict[str, Column]:
+        """The columns to add to a case table: each outcome's probability, and the likeliest."""
+        columns: dict[str, Column] = {f"P({name}={label})": row for label, row in zip(self.names, probabilities)}
+        return columns | {f"{name} predicted": self.column(likeliest(probabilities), like)}
 
     def column(self, numbers: Ints, like: Column) -> Column:
         """Outcomes as a column of the same kind as ``like``; -1 is blank."""

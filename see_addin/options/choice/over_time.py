@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from see_addin.expressions.evaluate import Mask, Scope, evaluate
+from see_addin.expressions.evaluate import Mask, Scope, evaluate, present
 from see_addin.expressions.solve import logistic
 from see_addin.expressions.tree import Calendar, Coefficient, Node, Number, Variable, call, total
 from see_addin.numerics.choice.arrays import Floats
@@ -28,44 +28,37 @@ def add_binary_rule(spec: Spec, design: Design, fit: Fit, estimate: Estimate, li
     """Y's forecast is its probability, or its expected share."""
     coefficients, root = [Coefficient(value) for value in fit.coef.tolist()], covariance_root(estimate)
     parts = [_times(b, term.node) for b, term in zip(coefficients, design.terms)]
-    y, index = design.y.values, design.x @ fit.coef
-    residuals = link.quantile(np.where((y > 0) & (y < 1), y, np.nan)) - index
+    y = design.y.values
+    observed = link.quantile(np.where((y > 0) & (y < 1), y, np.nan))
+    residuals = observed - design.x @ fit.coef
     if spec.has("CA"):
-        period = _adjusted_to(spec, fit, design.terms, ~np.isnan(y + index))
+        x = np.column_stack([evaluate(term.node, spec.completed or spec.frame) for term in design.terms])
+        period = _adjusted_to(spec, fit, design.terms, ~np.isnan(y), ~np.isnan(x.sum(axis=1)))
         if y[period] in (0, 1):
             fit.remarks.append(f"Under $CA, {spec.row.y.text} stays at {y[period]:g}, where it ended.")
             fit.rules = [spec.rule(Number(float(y[period])))]
             return
-        coefficients.append(Coefficient(float(residuals[period])))
+        coefficients.append(Coefficient(float(observed[period] - x[period] @ fit.coef)))
         parts.append(coefficients[-1])
-        root = np.vstack([root, -design.x[period] @ root])
+        root = np.vstack([root, -x[period] @ root])
     shock = Coefficient(0.0, shock=True)
     utility = total(*parts, shock)
     fit.rules = [spec.rule(logistic(utility, 1.0) if link is LOGIT else call("NORMSDIST", utility))]
     fit.noise = [_noise(coefficients, root, shock, np.where(design.used, residuals, np.nan))]
 
 
-def add_share_rules(choices: Choices, fit: Fit, estimate: Estimate, predicted: Floats) -> None:
+def add_share_rules(choices: Choices, fit: Fit, estimate: Estimate) -> None:
     """A rule for each part: the whole, times its EXP(utility) over the sum of them all."""
     spec, shape, design = choices.spec, choices.shape, choices.design
     coefficients, root = [Coefficient(value) for value in estimate.coef.tolist()], covariance_root(estimate)
     utilities = design.utilities(estimate.coef)
     inclusive = np.logaddexp.reduce(np.where(design.available, utilities, -np.inf), axis=0)
     residuals = np.log(np.where(choices.known & (shape.chosen > 0), shape.chosen, np.nan)) - utilities + inclusive
-    period, alive = int(np.flatnonzero(choices.used)[-1]), np.ones(design.alternatives, bool)
-    shifts = np.zeros(design.alternatives)
     if spec.has("CA"):
-        terms = [
-            Term(term.name, term.nodes[0], term.values, term.entry) for term in choices.terms if term.values.ndim == 1
-        ]
-        period = _adjusted_to(spec, fit, terms, choices.known & ~np.isnan(shape.chosen[0]))
-        alive, shifts = (
-            (shape.chosen[:, period] > 0) | ~design.available[:, period],
-            np.nan_to_num(residuals[:, period]),
-        )
-    shifts -= inclusive[period] * (abs(inclusive[period]) > LARGE_UTILITY)
-    slopes = design.on(slice(period, period + 1)).expanded()[:, :, 0]
-    sensitivity = ((slopes @ predicted[:, period])[:, None] - slopes).T * spec.has("CA")
+        shifts, sensitivity, alive = _share_shifts(choices, fit, estimate.coef)
+    else:
+        shifts = np.full(design.alternatives, -_excess(inclusive[choices.used][-1]))
+        sensitivity, alive = np.zeros((len(shifts), len(root))), np.ones(len(shifts), bool)
     levels = [Coefficient(shift) for shift in shifts.tolist()]
     root = np.vstack([root, sensitivity @ root])
     weights: dict[Variable, Node] = {}
@@ -91,11 +84,43 @@ def add_share_rules(choices: Choices, fit: Fit, estimate: Estimate, predicted: F
         fit.reviews.append(partial(_review, spec, shape.parts, shape.whole))
 
 
-def _adjusted_to(spec: Spec, fit: Fit, terms: list[Term], seen: Mask) -> int:
+def _share_shifts(choices: Choices, fit: Fit, coef: Floats) -> tuple[Floats, Floats, Mask]:
+    """$CA: each utility's shift, its derivatives by the coefficients, and whether the share goes on at all.
+
+    A part or a driver that ends before the other parts do counts with its forecast.
+    """
+    spec, design, scope = choices.spec, choices.design, choices.spec.completed or choices.spec.frame
+    parts = [choices.shape.parts[number] for number in choices.shape.active]
+    values = np.array([evaluate(part, scope) for part in parts])
+    offers = np.array([evaluate(node, scope) for node in choices.offers or [Number(1.0)] * len(parts)])
+    terms, slopes = [], np.zeros((len(coef), *values.shape))
+    for number, at in zip(*np.nonzero(design.positions >= 0)):
+        term = choices.terms[number]
+        terms.append(Term(term.name, term.nodes[at], evaluate(term.nodes[at], scope), term.entry))
+        slopes[design.positions[number, at], at] = np.where(offers[at] == 0, 0, terms[-1].values)
+    actual = np.logical_or.reduce([present(evaluate(part, spec.frame)) for part in parts])
+    known = (values >= 0).all(axis=0) & values.any(axis=0) & ~np.isnan(offers + slopes.sum(axis=0)).any(axis=0)
+    period = _adjusted_to(spec, fit, terms, actual, known)
+    shares, x, offered = values[:, period] / values[:, period].sum(), slopes[:, :, period], offers[:, period] != 0
+    utilities = coef @ x
+    inclusive = np.logaddexp.reduce(utilities[offered])
+    shifts = np.nan_to_num(np.log(np.where(shares > 0, shares, np.nan)) - utilities + inclusive)
+    mean = x[:, offered] @ np.exp(utilities[offered] - inclusive)
+    return shifts - _excess(inclusive), mean - x.T, (shares > 0) | ~offered
+
+
+def _excess(inclusive: float) -> float:
+    """What to take off every utility, which changes no share."""
+    return inclusive if abs(inclusive) > LARGE_UTILITY else 0.0
+
+
+def _adjusted_to(spec: Spec, fit: Fit, terms: list[Term], actual: Mask, known: Mask) -> int:
+    """The period that $CA matches: the last with an ``actual`` Y, once all else is ``known`` there."""
     axis = spec.axis("CA")
     if spec.arguments["CA"]:
         raise SeeError("For shares, $CA takes no argument.")
-    period = adjustment_period(spec, terms, seen)
+    period = adjustment_period(spec, terms, actual & known)
+    fit.wants_completed = not known[actual][-1]
     fit.extra["adjustment"] = {"period": axis.label(period)}
     fit.remarks.append(f"$CA matches {axis.label(period)}.")
     return period
@@ -142,11 +167,10 @@ def _review(spec: Spec, parts: Sequence[Variable], whole: Node, simulated: Scope
     off = (np.abs(values.sum(axis=0) - totals) > TOLERANCE * np.abs(totals)) | (values < -1e-9 * np.abs(totals)).any(
         axis=0
     )
-    off[: (spec.frame.last or 0) + 1] = False
     if (off := off & (totals >= 0)).any():
         spec.frame.problems.error(
             f"The values typed for {spec.row.y.text} in {spec.frame.table.describe(np.flatnonzero(off))} "
             "exceed their total, or do not add up to it.",
-            "Correct them, or clear one part so that it takes what is left.",
+            "Correct them or the total, or clear one part so that it takes what is left.",
             spec.row.y.cell,
         )

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from see_addin.cells import Value
-from see_addin.numerics.choice.arrays import Floats, Ints
+from see_addin.numerics.choice.arrays import Floats
 from see_addin.numerics.choice.inference import Effects, hits, normal_p, willingness_to_pay
 from see_addin.numerics.regression import correlations, newey_west_lags
 from see_addin.options.base import Entry
@@ -31,11 +31,6 @@ _STATISTICS = {
     "accuracy": ("Predicted right", "0.0%"),
     "share_rmse": ("RMSE of shares", "0.0000"),
 }
-
-
-def likeliest(probabilities: Floats) -> Ints:
-    """Each case's most probable outcome, or -1."""
-    return np.where(np.isnan(probabilities[0]), -1, probabilities.argmax(axis=0))
 
 
 def dummy_groups(entries: Sequence[Entry | None], is_dummy: Sequence[bool]) -> dict[int, list[int]]:

@@ -17,6 +17,7 @@ from see_addin.options.choice.choices import Choices, read_choices
 from see_addin.options.choice.fitting import Fitted, Parameter
 from see_addin.options.choice.labels import Labels
 from see_addin.options.choice.over_time import add_share_rules
+from see_addin.options.choice.predictions import add_predictions
 from see_addin.options.choice.reports import add_common_reports
 from see_addin.options.choice.several_reports import SeveralReports
 from see_addin.options.results import Fit
@@ -107,10 +108,10 @@ def _fit(
     fit = fitted.fit(choices.rows, f"Utility of {listing(shape.names)}{base} = ")
     predicted = probabilities(choices.design, structure, estimate.coef)
     fit.classes = choices.classes(predicted)
-    if spec.frame.axis and shape.parts or spec.has("CA"):
-        add_share_rules(choices, fit, estimate, predicted)
+    if (spec.frame.axis and shape.parts) or spec.has("CA"):
+        add_share_rules(choices, fit, estimate)
     else:
-        fit.predictions = choices.predictions(predicted)
+        add_predictions(choices, fit, predicted)
     reports = SeveralReports(choices, fitted, structure)
     fit.extra.update(effects=reports.effects_json, elasticities=reports.elasticities_json)
     add_common_reports(fitted, fit, weights, odds=not structure.nests)

@@ -11,7 +11,7 @@ from see_addin.expressions.tree import Node, Number, Variable
 from see_addin.numerics.choice.arrays import Floats, Ints
 from see_addin.options import sample
 from see_addin.options.choice.labels import Labels
-from see_addin.options.choice.outcomes import Outcome, in_scope, read_binary, read_y
+from see_addin.options.choice.outcomes import Outcome, in_scope, read_marks, read_y
 from see_addin.options.spec import Spec, located
 from see_addin.problems import SeeError, listing
 
@@ -71,15 +71,16 @@ def _row_per_choice(spec: Spec) -> Shape:
 def _row_per_alternative(spec: Spec) -> Shape:
     """Where $WHERE keeps only some rows of a case, the others leave its choice set."""
     frame, column, scope = spec.frame, spec.arguments["ALT"][0], in_scope(spec)
-    values, outcome = frame.levels(spec.parse(column)), read_binary(spec)
+    values = frame.levels(spec.parse(column))
     ids = [frame.levels(spec.parse(text)) for text in spec.arguments["ID"]]
     placed = np.logical_and.reduce([present(cells) for cells in (values, *ids)])
-    if (lost := scope & ~placed & (present(outcome.typed) | present(values) | present(ids[0]))).any():
+    if (lost := scope & ~placed & (present(read_y(spec)) | present(values) | present(ids[0]))).any():
         cause = f"{listing([*spec.arguments['ID'], column])} are not all filled in {_rows(spec, lost)}."
         raise SeeError(cause, "Fill them in on every row.")
     case = np.zeros(frame.size, np.intp)
     for text in spec.arguments["ID"]:
         case[placed] = np.unique(case[placed] * frame.size + sample.groups(spec, text, placed), return_inverse=True)[1]
+    outcome = read_marks(spec, len(np.unique(case[placed & scope])))
     cut = placed & ~scope & np.isin(case, case[placed & scope])
     banned = set(values[cut].tolist()) - set(values[placed & scope].tolist())
     kept = placed & ~cut & (np.array([value not in banned for value in values.tolist()]) if banned else True)

@@ -1,28 +1,21 @@
 """Shrinkage, cross-validation, trees and TasteNet. A module here is imported only when a row needs it."""
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
-
 from see_addin.options import sample
 from see_addin.options.base import MANY, Option
-from see_addin.options.choice import SHAPING
+from see_addin.options.choice import SHAPING, deferred
 from see_addin.options.results import Fit
 from see_addin.options.scales import SCALES
 from see_addin.options.spec import Spec
 
 
-def _deferred(module: str, function: str) -> Callable[[Any], Any]:
-    return lambda argument: getattr(import_module(f"{__name__}.{module}"), function)(argument)
-
-
 def _shrink(spec: Spec) -> Fit:
-    logit = spec.has("LOGIT")
-    return _deferred(*(("shrunken_logit", "penalised_logit") if logit else ("shrinkage", "penalised_regression")))(spec)
+    if spec.has("LOGIT"):
+        return deferred("learning.shrunken_logit", "penalised_logit")(spec)
+    return deferred("learning.shrinkage", "penalised_regression")(spec)
 
 
-_trees = _deferred("ensembles", "trees")
-_validate = _deferred("ranking", "cross_validate")
+_trees = deferred("learning.ensembles", "trees")
+_validate = deferred("learning.ranking", "cross_validate")
 _SHRINKING = (*sample.SAMPLING, *SCALES, "LS", "LOGIT", "ORDER", "CA", "FIX", "EXPECT", "WEIGHT")
 _LEARNING = (*sample.SAMPLING, "WEIGHT", "TUNE")
 _SCORED = (
@@ -77,7 +70,7 @@ OPTIONS = [
         "$TASTENET(AGE, cat.INCOME)",
         "As $MNL, but each alternative's constant and coefficients are a small network's function of these traits.",
         (1, MANY),
-        _deferred("tastenet", "tastenet"),
+        deferred("learning.tastenet", "tastenet"),
         accepts=(*SHAPING, "MNL", "FIX", "HIDDEN", "NEG", "POS", "PENALTY"),
     ),
     Option("HIDDEN", "$HIDDEN(16)", "The width of each hidden layer of $TASTENET; there is none unless given.", (1, 5)),

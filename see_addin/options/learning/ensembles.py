@@ -4,14 +4,15 @@ from functools import partial
 
 import numpy as np
 
-from see_addin.cells import Value, as_text
+from see_addin.cells import Value
 from see_addin.expressions.evaluate import Column, Mask, evaluate_any, present
-from see_addin.expressions.tree import Category, Variable
+from see_addin.expressions.tree import Category
 from see_addin.numerics.choice.arrays import Floats
 from see_addin.numerics.learning.scores import Truth
 from see_addin.numerics.learning.search import defaults, search
 from see_addin.numerics.learning.trees import SHUFFLES, TREES, TRIAL_TREES, Learner, NothingToLearn
 from see_addin.options import sample
+from see_addin.options.choice.outcomes import Outcome, coded, found_labels
 from see_addin.options.design import Term, read_terms
 from see_addin.options.learning.inputs import every_level
 from see_addin.options.learning.splitting import Cases, inner_folds, whole_number
@@ -43,9 +44,9 @@ def trees(spec: Spec) -> Fit:
     y, is_classes = _read_y(spec)
     terms, used, weights = _read_sample(spec, y)
     x = np.array([term.values for term in terms]).T
-    levels = _levels(spec, y, used) if is_classes else []
-    observed = np.array([y == level for level in levels], float) if is_classes else y[None]
-    truth = Truth(observed[:, used], weights, np.ones((len(levels), len(weights)), bool) if is_classes else None)
+    outcome = _classes(spec, y, used) if is_classes else None
+    observed = 1.0 * (np.arange(len(outcome.labels))[:, None] == outcome.y.values) if outcome else y[None]
+    truth = Truth(observed[:, used], weights, np.ones((len(observed), len(weights)), bool) if is_classes else None)
     cases = Cases.of(truth, used)
     fit = Fit(sample=sample.describe(spec, used), used=used, stats={"n": float(weights.sum())})
     known, predicted = ~np.isnan(x).any(axis=1), np.full(observed.shape, np.nan)
@@ -57,9 +58,9 @@ def trees(spec: Spec) -> Fit:
                 f"$ADA cannot start: no single split of a term tells anything about {spec.row.y.text}.",
                 "Use $RF, which also finds what terms tell together, or add terms.",
             ) from None
-    if is_classes:
-        fit.classes = Classes([as_text(level) for level in levels], observed, predicted)
-        _predict_classes(spec, fit, levels, y, predicted)
+    if outcome:
+        fit.classes = Classes(outcome.labels.names, observed, predicted)
+        fit.predictions = outcome.predictions(predicted)
     else:
         fit.observed, fit.fitted = y, predicted[0]
         name = spec.row.y.text if spec.left != spec.target else spec.target.name
@@ -98,14 +99,11 @@ def _read_sample(spec: Spec, y: Column) -> tuple[list[Term], Mask, Floats]:
     return every_level(typed, used), used, (used * 1.0 if weights is None else weights)[used]
 
 
-def _levels(spec: Spec, y: Column, used: Mask) -> list[float | str]:
-    levels = list(dict.fromkeys(y[used].tolist()))
-    if not 2 <= len(levels) <= MOST_CLASSES:
-        raise SeeError(
-            f"{spec.row.y.text} has {count(len(levels), 'value')} in the sample; classes take 2 to {MOST_CLASSES}.",
-            cell=spec.row.y.cell,
-        )
-    return levels if y.dtype == object else sorted(levels)
+def _classes(spec: Spec, y: Column, used: Mask) -> Outcome:
+    if len(labels := found_labels(spec, y, used)) > MOST_CLASSES:
+        cause = f"{spec.row.y.text} has {len(labels)} values in the sample; classes take 2 to {MOST_CLASSES}."
+        raise SeeError(cause, cell=spec.row.y.cell)
+    return coded(spec, y, labels, used)
 
 
 def _learn(spec: Spec, fit: Fit, terms: list[Term], x: Floats, cases: Cases, trials: int, wanted: Floats) -> Floats:
@@ -150,11 +148,3 @@ def _importance_reports(spec: Spec, rises: Floats, is_classes: bool) -> list[Rep
     table = Report("Permutation importances", ["Term", loss, "SD over folds"], [*zip(names, mean, spread)], note=note)
     shown = ["", *names[:_MOST_CHARTED]], [[loss, *mean[:_MOST_CHARTED]]]
     return [table, Report("The most important terms", *shown, plot=Plot("column", "", loss))]
-
-
-def _predict_classes(spec: Spec, fit: Fit, levels: list[float | str], y: Column, predicted: Floats) -> None:
-    name = spec.target.name if isinstance(spec.left, Variable) else spec.row.y.text
-    likeliest = np.array(levels, y.dtype)[predicted.argmax(axis=0)]
-    likeliest[np.isnan(predicted[0])] = None
-    fit.predictions = {f"P({name}={as_text(level)})": values for level, values in zip(levels, predicted)}
-    fit.predictions[f"{name} predicted"] = likeliest

@@ -68,7 +68,11 @@ class Shrinkage:
         coef = np.array([imposed.get(term.entry, 0.0) if term.entry else 0.0 for term in terms])
         x = design.x[design.used]
         net = kind(x[:, free], design.y.values[design.used], cases.truth.weights, x @ coef, mix)
-        grid, losses = net.grid(), None
+        try:
+            grid, losses = net.grid(), None
+        except NotConverged:  # not even the constant alone has an estimate
+            cause = f"${spec.method.code} does not converge for {spec.row.y.text}."
+            raise SeeError(cause, "Check that the values of $FIX suit the terms' units.") from None
         if exact is not None:
             return cls(spec, terms, free, exact, net, 0.0, exact[free] * net.spread, grid, None)
         try:

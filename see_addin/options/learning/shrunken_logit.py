@@ -11,7 +11,7 @@ from see_addin.numerics.choice.links import LOGIT
 from see_addin.numerics.learning.elastic_net import LogitNet
 from see_addin.numerics.learning.scores import Truth
 from see_addin.options import sample
-from see_addin.options.choice.index import binary, binary_predictions, read_sample
+from see_addin.options.choice.index import binary, read_sample
 from see_addin.options.choice.outcomes import read_binary
 from see_addin.options.choice.over_time import add_binary_rule
 from see_addin.options.design import read_design
@@ -55,5 +55,5 @@ def penalised_logit(spec: Spec) -> Fit:
         certain = Estimate(coef, np.zeros((len(coef), len(coef))), np.ones(len(coef), bool), loglik, n)
         add_binary_rule(spec, design, fit, certain, LOGIT)
     else:
-        fit.predictions = binary_predictions(outcome, probabilities[1])
+        fit.predictions = outcome.predictions(probabilities)
     return fit

@@ -17,6 +17,7 @@ from see_addin.options.base import Entry
 from see_addin.options.choice import fitting
 from see_addin.options.choice.choices import Choices, read_choices
 from see_addin.options.choice.fitting import Parameter
+from see_addin.options.choice.predictions import add_predictions
 from see_addin.options.design import Term, fixed_by_name, read_terms
 from see_addin.options.learning.inputs import every_level
 from see_addin.options.learning.splitting import Cases, inner_folds, whole_number
@@ -56,7 +57,8 @@ def tastenet(spec: Spec) -> Fit:
             "Give a larger $PENALTY or a smaller $HIDDEN, and check that the values of $FIX suit the terms' units.",
         ) from None
     probabilities = net.probabilities(theta, choices.design, np.nan_to_num(traits))
-    fit.classes, fit.predictions = choices.classes(probabilities), choices.predictions(probabilities)
+    fit.classes = choices.classes(probabilities)
+    add_predictions(choices, fit, probabilities)
 
     n = float(truth.weights.sum())
     loglik, null = (

@@ -57,6 +57,15 @@ class Scores:
         return self.by_fold.std(axis=1, ddof=1) if len(self.folds) > 1 else np.full(2, np.nan)
 
 
+def _fold_error(spec: Spec, fold: str, error: SeeError) -> SeeError:
+    """The whole sample has an estimate, so what the fold lacks is the cause, and the error's own remedy may mislead."""
+    if spec.frame.axis:
+        place, remedy = "before", "Drop terms, or give later folds with $FOLDS."
+    else:
+        place, remedy = "without", "Merge rare levels or outcomes, drop terms that few cases have, or use more folds."
+    return SeeError(f"Cross-validation cannot estimate this row {place} {fold}. {error.problem.cause}", remedy)
+
+
 @dataclass
 class Validation:
     spec: Spec
@@ -74,12 +83,7 @@ class Validation:
             try:
                 values = predict_fold(spec, fit, cases, fold)
             except SeeError as error:
-                remedy = "Drop terms, or give later folds with $FOLDS." if spec.frame.axis else "Try more folds."
-                raise SeeError(
-                    f"Cross-validation cannot estimate this row {'before' if spec.frame.axis else 'without'} {name}. "
-                    + error.problem.cause,
-                    remedy if spec.frame.axis else f"{error.problem.remedy} {remedy}".strip(),
-                ) from None
+                raise _fold_error(spec, name, error) from None
             known = ~np.isnan(values).any(axis=0)
             predicted[:, fold.test & known] = values[:, fold.test & known]
             guessed += int((fold.test & ~known).sum())
