@@ -10,6 +10,7 @@ from see_addin.engine.estimation import estimate, finish_together
 from see_addin.engine.model import Model
 from see_addin.engine.run import Stage
 from see_addin.job import Estimate, Results, run_book
+from see_addin.numerics.threads import one_thread
 from see_addin.options.base import Entry, Row
 from see_addin.problems import Problems, SeeError
 from see_addin.tables.dataframe import table_of
@@ -67,6 +68,7 @@ def _run_file(path: Path, output: Path | None, stage: Stage) -> Results:
     return results
 
 
+@one_thread()
 def fit(frame: "pd.DataFrame", y: str, options: str = "", x: str | Sequence[str] = ()) -> Estimate:
     """Estimate one row of a model on a DataFrame, or raise a SeeError.
 

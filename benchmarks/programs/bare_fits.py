@@ -16,6 +16,7 @@ from see_addin.numerics.choice.multinomial import Multinomial
 from see_addin.numerics.choice.nested import Nested
 from see_addin.numerics.learning.elastic_net import ElasticNet
 from see_addin.numerics.learning.folds import deal, each_held_out
+from see_addin.numerics.threads import one_thread
 
 Answer = dict[str, Any]
 
@@ -64,4 +65,4 @@ def lasso(frame: pd.DataFrame) -> Answer:
 
 
 if __name__ == "__main__":
-    time_fit(globals()[sys.argv[2]], int(sys.argv[1]))
+    time_fit(one_thread()(globals()[sys.argv[2]]), int(sys.argv[1]))

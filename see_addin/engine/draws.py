@@ -72,14 +72,11 @@ def draw_bands(estimation: Estimation, base: Projection, draws: int, problems: P
 
 def _deviations(solver: Solver, noises: list[Noise], scales: Array, cells: Mask, draws: int, seed: int) -> np.ndarray:
     """Each cell's distance from the base run in every draw, solved in chunks that fit the processor's cache."""
-    from threadpoolctl import threadpool_limits
-
     known = solver.system.known
     deviations = np.empty((cells.sum(), draws), np.float32)
     steps = sum(len(phase.steps) for phase in solver.tape.phases)
     chunk = max(16, min(_STEP_CELLS * steps // solver.tape.size, _CHUNK_CELLS // known.size))
-    # The matrix products are small, and threads that wait between them cost several times the work.
-    with threadpool_limits(1, "blas"), np.errstate(over="ignore"):
+    with np.errstate(over="ignore"):
         sampler = _Sampler(noises, scales, solver.periods, seed)
         for start in track(range(0, draws, chunk), "Drawing"):
             size = min(chunk, draws - start)

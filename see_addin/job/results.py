@@ -12,6 +12,7 @@ from see_addin.engine.equations import Equation
 from see_addin.engine.run import Analysis, Stage
 from see_addin.expressions.evaluate import Column, present
 from see_addin.job import outlook
+from see_addin.numerics.threads import one_thread
 from see_addin.options.results import STATISTICS, Fit
 from see_addin.periods import Axis
 from see_addin.problems import Problem, Problems, count
@@ -76,6 +77,7 @@ class Estimate:
         )
 
     @cached_property
+    @one_thread()
     def extra(self) -> dict[str, Any]:
         """What only some option types have, such as ``effects`` and ``elasticities``."""
         return plain_data(self._fit.extra)

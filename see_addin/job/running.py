@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from see_addin.engine.run import Analysis, Stage, analyse
 from see_addin.job.results import Results
+from see_addin.numerics.threads import one_thread
 from see_addin.problems import Problems, SeeError
 from see_addin.sheets.inputs.workbook import Inputs, read_inputs
 from see_addin.sheets.names import CHECK, DATA, GRAPH, LONGEST_NAME, MODEL, SIMULATION, find_sheet
@@ -37,6 +38,7 @@ def _without_collecting() -> Iterator[None]:
 
 
 @_without_collecting()
+@one_thread()
 def run_book(book: "Book", stage: Stage = "run", land_on: str | None = None) -> Results:
     """Errors in the model come back in the results, and on see.check. A workbook that is not ours raises."""
     if not any(find_sheet(name, book.sheet_names()) for name in (DATA, MODEL)):

@@ -1,12 +1,9 @@
 """Blocks that fit the processor's cache, subsamples, and the scaling of terms."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.intp]
@@ -15,18 +12,6 @@ Mask = NDArray[np.bool_]
 BLOCK_VALUES = 80_000
 #: A term whose spread is below this part of its size varies by rounding alone.
 ROUNDING = 1e-13
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """A block's products are too small to share out: on a busy machine, waiting for a second core dwarfs them."""
-    with _libraries().limit(limits=1, user_api="blas"):
-        yield
 
 
 def blocks(cases: int, values_per_case: int) -> Iterator[slice]:

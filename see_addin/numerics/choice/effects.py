@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from see_addin.numerics.choice.arrays import Floats, one_thread, subsample
+from see_addin.numerics.choice.arrays import Floats, subsample
 from see_addin.numerics.choice.design import Design
 from see_addin.numerics.choice.inference import Effects, differenced_errors
 from see_addin.numerics.choice.likelihood import Estimate
@@ -26,7 +26,6 @@ FEWEST_CASES = 2_000
 Dummies = Mapping[int, Sequence[int]]
 
 
-@one_thread()
 def marginal_effects(
     design: Design, structure: Structure, estimate: Estimate, weights: Floats, dummies: Dummies
 ) -> tuple[Effects, Effects]:
@@ -42,7 +41,6 @@ def marginal_effects(
     return Effects(values[:terms], errors[:terms]), Effects(values[terms:], errors[terms:])
 
 
-@one_thread()
 def elasticities(
     design: Design, structure: Structure, coef: Floats, weights: Floats, logs: Collection[int] = ()
 ) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from see_addin.numerics.choice.arrays import Floats, one_thread
+from see_addin.numerics.choice.arrays import Floats
 from see_addin.numerics.choice.diagnosis import independent
 from see_addin.numerics.choice.inference import ChiSquare
 from see_addin.numerics.choice.likelihood import FLAT
@@ -12,7 +12,6 @@ from see_addin.numerics.choice.multinomial import Multinomial
 from see_addin.numerics.choice.newton import maximise
 
 
-@one_thread()
 def hausman_mcfadden(model: Multinomial, coef: Floats) -> list[ChiSquare | None]:
     """A test with each alternative removed in turn; None where the remaining choices cannot be fitted.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from see_addin.numerics.choice.arrays import Floats, blocks, one_thread
+from see_addin.numerics.choice.arrays import Floats, blocks
 from see_addin.numerics.choice.inference import Effects, delta_errors
 from see_addin.numerics.choice.likelihood import Estimate
 from see_addin.numerics.choice.links import Link
@@ -48,7 +48,6 @@ class IndexModel:
         jacobian[terms, :, terms] -= height
         return self._by_level(-np.outer(self.slopes, height), jacobian)
 
-    @one_thread()
     def changes(self, x: Floats, weights: Floats, dummies: Mapping[int, Sequence[int]]) -> Effects:
         """The mean change as each dummy goes from 0 to 1, dummies × levels.
 

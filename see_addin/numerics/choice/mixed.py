@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from see_addin.numerics.choice.arrays import Floats, Ints, blocks, extended, one_thread, softmax
+from see_addin.numerics.choice.arrays import Floats, Ints, blocks, extended, softmax
 from see_addin.numerics.choice.design import Design
 from see_addin.numerics.choice.failures import SplitPanel
 from see_addin.numerics.choice.halton import normal_draws
@@ -92,7 +92,6 @@ class Mixed(Likelihood):
         logs, scores, information = self._simulate(theta)
         return Point(float(logs @ self.weights), scores @ self.weights, information)
 
-    @one_thread()
     def scores(self, theta: Floats) -> Floats:
         return self._simulate(theta)[1]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from see_addin.numerics.choice.arrays import Floats, Mask, one_thread
+from see_addin.numerics.choice.arrays import Floats, Mask
 
 MOST_STEPS = 200
 #: Below this eigenvalue, a curvature matrix with a unit diagonal counts as singular.
@@ -31,7 +31,6 @@ class Summit(NamedTuple):
     converged: bool
 
 
-@one_thread()
 def maximise(evaluate: Callable[[Floats], Point], start: Floats, free: Mask, tolerance: float = 1e-6) -> Summit:
     """Climb from ``start``, moving the ``free`` parameters, which should be of like scale.
 

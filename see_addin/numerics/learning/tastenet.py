@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from see_addin.numerics.choice.arrays import Floats, Mask, one_thread, softmax
+from see_addin.numerics.choice.arrays import Floats, Mask, softmax
 from see_addin.numerics.choice.design import Design
 from see_addin.numerics.choice.failures import NotConverged
 from see_addin.numerics.learning.elastic_net import moments
 from see_addin.numerics.learning.folds import Fold
 from see_addin.numerics.learning.scores import Truth
+from see_addin.numerics.threads import one_thread
 
 MOST_ITERATIONS = 10_000
 #: The largest slope of the mean loss, in any parameter, that counts as a minimum.
@@ -98,12 +97,6 @@ def _utilities(design: Design, tastes: Floats) -> Floats:
     return sum((design.values(term) * taste for term, taste in enumerate(tastes)), np.zeros(design.available.shape))
 
 
-@cache
-def _libraries() -> ThreadpoolController:
-    """Unlike ``one_thread``, this is first called after scipy has loaded a BLAS of its own."""
-    return ThreadpoolController()
-
-
 class Training:
     """A network for a sample, and its loss: the mean log-loss plus ``penalty``/2 times the sum of squared weights."""
 
@@ -145,14 +138,13 @@ class Training:
         if not len(start):
             return start
         limits = {"maxiter": MOST_ITERATIONS, "maxfun": 2 * MOST_ITERATIONS, "gtol": flat, "ftol": 0, "maxcor": 30}
-        with _libraries().limit(limits=1, user_api="blas"):
+        with one_thread():
             result = minimize(self.loss, start, args=(penalty,), jac=True, method="L-BFGS-B", options=limits)
         if not np.abs(result.jac).max() <= flat:
             raise NotConverged
         return result.x
 
 
-@one_thread()
 def choose_penalty(
     design: Design, traits: Floats, truth: Truth, architecture: Architecture, folds: Sequence[Fold], seed: int
 ) -> float:

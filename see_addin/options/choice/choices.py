@@ -50,7 +50,7 @@ class Choices:
 
     @cached_property
     def sample(self) -> Design:
-        return self.design.on(np.flatnonzero(self.used))
+        return self.design if self.used.all() else self.design.on(np.flatnonzero(self.used))
 
     @cached_property
     def chosen(self) -> Floats:
@@ -105,13 +105,20 @@ def read_choices(spec: Spec) -> Choices:
     if not attributes and not traits:
         raise SeeError("With $NC and no X, nothing is left to estimate.")
     design = Design(
-        np.array([np.where(available & known, term.values, 0) for term in attributes]).reshape(-1, *listed.shape),
-        np.array([np.where(known, term.values, 0) for term in traits]).reshape(-1, cases),
+        _stacked(attributes, available & known),
+        _stacked(traits, known),
         available,
         _base(spec, shape),
         not spec.has("NC"),
     )
     return Choices(spec, shape, attributes + traits, design, offers, known, used, weights)
+
+
+def _stacked(terms: list[ChoiceTerm], counted: Mask) -> Floats:
+    stack = np.zeros((len(terms), *counted.shape))
+    for layer, term in zip(stack, terms):
+        np.copyto(layer, term.values, where=counted)
+    return stack
 
 
 def _read(spec: Spec, shape: Shape, entry: Entry, needed: Mask, columns: list[tuple[Node, Column, Cell]]) -> ChoiceTerm:
@@ -122,11 +129,14 @@ def _read(spec: Spec, shape: Shape, entry: Entry, needed: Mask, columns: list[tu
     if len({(term.values.dtype, isinstance(term.node, Category)) for term in terms.values()}) > 1:
         raise SeeError(f"{entry.text} is text for some alternatives and a number for others.", cell=entry.cell)
     for node, term in terms.items():
-        own = np.array([other == node for other in nodes])
         counts = np.zeros(spec.frame.size, bool)
-        counts[shape.rows[own][needed[own]]] = True
-        columns.append((term.node, np.where(counts, term.values, 0), entry.cell))
-    values = np.array([terms[node].values[rows] for node, rows in zip(nodes, shape.rows)])
+        for other, rows, wanted in zip(nodes, shape.rows, needed):
+            if other == node:
+                counts[rows if wanted.all() else rows[wanted]] = True
+        columns.append((term.node, term.values if counts.all() else np.where(counts, term.values, 0), entry.cell))
+    values = np.empty(shape.rows.shape, terms[nodes[0]].values.dtype)
+    for line, node, rows in zip(values, nodes, shape.rows):
+        terms[node].values.take(rows, out=line, mode="wrap")
     return ChoiceTerm(entry.text, [terms[node].node for node in nodes], values, entry)
 
 

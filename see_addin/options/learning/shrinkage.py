@@ -8,7 +8,7 @@ import numpy as np
 
 from see_addin.expressions.evaluate import Mask
 from see_addin.expressions.functions import Array
-from see_addin.numerics.choice.arrays import Floats, one_thread
+from see_addin.numerics.choice.arrays import Floats
 from see_addin.numerics.choice.failures import NotConverged
 from see_addin.numerics.learning.elastic_net import ElasticNet
 from see_addin.numerics.learning.folds import Fold
@@ -60,7 +60,6 @@ class Shrinkage:
     losses: Floats | None  # folds × grid, if λ was chosen
 
     @classmethod
-    @one_thread()
     def of(cls, spec: Spec, kind: type[ElasticNet], design: Design, cases: Cases, exact: Array | None) -> "Shrinkage":
         """``exact`` has the coefficients without a penalty, if λ is 0."""
         (penalty, mix), imposed, terms = read_penalty(spec), fixed_values(spec), design.terms
@@ -118,7 +117,6 @@ class Shrinkage:
             *self._charts(),
         ]
 
-    @one_thread()
     def _charts(self) -> list[Report]:
         grid = self.grid
         places = np.flatnonzero((np.arange(len(grid)) % _EVERY == 0) | (grid == self.penalty))
