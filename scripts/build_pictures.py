@@ -39,9 +39,9 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         follow(Path(name))
         tutorial = Path(name, BOOK)
-        render(narrowed(tutorial, "model", [("E", "I")]), "model", "model", 1500, 210)
+        render(narrowed(tutorial, "model", [("F", "I")]), "model", "model", 1620, 210)
         render(narrowed(tutorial, "simulation", [("D", "L")]), "simulation", "simulation", 1250, 190)
         render(tutorial, "see.summary", "summary", 1300, 900)
         example = Path(shutil.copy(ROOT / "examples.xlsx", name))
         assert see_addin.run(example).ok
-        render(example, "see.summary", "example", 1300, 620)
+        render(example, "see.summary", "example", 1150, 585)

@@ -12,7 +12,7 @@ from see_addin.engine.run import Stage
 from see_addin.job import Estimate, Results, run_book
 from see_addin.numerics.threads import one_thread
 from see_addin.options.base import Entry, Row
-from see_addin.problems import Problems, SeeError
+from see_addin.problems import Problem, Problems, SeeError
 from see_addin.tables.dataframe import table_of
 from see_addin.tables.table import Table
 
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 def run(book: Any, output: str | os.PathLike[str] | None = None, stage: Stage = "run") -> Results:
     """All through on a path, an openpyxl Workbook or an xlwings Book.
 
-    A file is updated in place unless ``output`` is given. ``stage`` may be "check" or "solve". Errors do not
-    raise: ``ok`` is then false, and ``problems`` lists them.
+    A file is updated in place unless ``output``, a file or folder, is given. ``stage`` may be "check" or "solve".
+    Errors do not raise: ``ok`` is then false, and ``problems`` lists them.
     """
     if stage not in ("check", "solve", "run"):
         raise ValueError(f"stage must be 'check', 'solve' or 'run', not {stage!r}")
@@ -36,9 +36,9 @@ def run(book: Any, output: str | os.PathLike[str] | None = None, stage: Stage = 
         if output is not None:
             raise TypeError("output applies to a path; save an open workbook yourself")
         return run_book(_adapter(book), stage)
-    except SeeError as error:
+    except (SeeError, OSError) as error:
         problems = Problems()
-        problems.add(error.problem)
+        problems.add(error.problem if isinstance(error, SeeError) else Problem("error", f"{error}."))
         return Results(stage, None, problems)
 
 
@@ -57,12 +57,18 @@ def _adapter(book: Any) -> "Book":
 
 def _run_file(path: Path, output: Path | None, stage: Stage) -> Results:
     from see_addin.books.xlsx import FileBook
+    from see_addin.books.xlsx.saving import free_name, real
 
     book = FileBook.open(path)
     results = run_book(book, stage)
     wanted = output or book.home
+    if wanted.is_dir():
+        wanted /= book.home.name
+        wanted = wanted if book.home == path or real(wanted) == real(book.home) else free_name(wanted)
     results.path = book.save(wanted)
-    if results.path != wanted:
+    if results.path.suffix != wanted.suffix:
+        results.log.note(f"Excel would not open this workbook as {wanted.name}, so it is saved as {results.path}.")
+    elif results.path != wanted:
         cause = f"{wanted.name} is open in Excel, read-only or just changed, so the results are in {results.path}."
         results.log.warn(cause, "Close it and run again to have them in the workbook itself.")
     return results

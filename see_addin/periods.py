@@ -25,7 +25,7 @@ _FREQUENCIES: dict[str, Frequency] = {"year": "annual", "quarter": "quarterly", 
 
 _FLAG = r"(?:[aefpr]|est\w*|proj\w*|prel\w*|prov\w*|forecast|actual|plan|target)\.?"
 _TRIMMINGS = re.compile(
-    rf"^(?:fy|cy|yr|y|year|năm|ปี|พ\.ศ\.) ?(?=\d)"
+    rf"^(?:fy|cy|yr|y|year|actual|forecast|(?:est|proj)\w*\.?|năm|ปี|พ\.ศ\.) ?(?=\d)"
     rf"| ?(?:\[[^\]]*\]|\((?:{_FLAG}|[a-z\d])\)|\*+|年度|年|[t ]00:00(?::00)?)$"
     rf"|(?<=\d) ?{_FLAG}$"
 )

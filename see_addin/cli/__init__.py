@@ -26,7 +26,7 @@ def _parser() -> ArgumentParser:
         command = commands.add_parser(stage, help=meaning, description=meaning)
         command.add_argument("books", nargs="+", type=Path, metavar="BOOK")
         command.add_argument(
-            "-o", "--output", type=Path, metavar="OUT", help="write here, not in place; a folder for several books"
+            "-o", "--output", metavar="OUT", help="write here, not in place; a folder for several books"
         )
         command.add_argument("--json", metavar="FILE", help="also write the results as JSON; - is standard output")
     new = commands.add_parser("new", help="make the working sheets, in a new or an existing file")

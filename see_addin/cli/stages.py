@@ -32,17 +32,15 @@ def run_stage(arguments: Namespace, parser: ArgumentParser) -> int:
         for found in ([] if book.exists() else sorted(glob(str(book)))) or [book]
     ]
     books = list({book.resolve(): book for book in named if len(named) == 1 or not book.name.startswith("~$")}.values())
-    outputs = [arguments.output] * len(books)
-    if arguments.output and arguments.output.is_dir():
-        outputs = [
-            arguments.output / book.with_suffix(".xlsm" if book.suffix.lower() == ".xlsm" else ".xlsx").name
-            for book in books
-        ]
-    if arguments.output and len(set(outputs)) < len(books):
-        parser.error("with several books, -o must be an existing folder, and their names must differ")
+    output = arguments.output and Path(arguments.output)
+    is_folder = output and (os.path.isdir(output) or arguments.output.endswith(("/", os.sep)))
+    if output and len(books) > 1 and not (is_folder and len({book.stem for book in books}) == len(books)):
+        parser.error("with several books, -o must be a folder, and their names must differ")
     if arguments.json and Path(arguments.json).suffix.lower().startswith((".xl", ".ods")):
         parser.error("--json takes the name of a JSON file to write, not a workbook")
-    jobs = books, outputs, repeat(arguments.command), repeat(bool(arguments.json))
+    if is_folder:
+        output.mkdir(parents=True, exist_ok=True)
+    jobs = books, repeat(output), repeat(arguments.command), repeat(bool(arguments.json))
     if len(books) > 2:
         from concurrent.futures import ProcessPoolExecutor
 
@@ -55,6 +53,7 @@ def run_stage(arguments: Namespace, parser: ArgumentParser) -> int:
         if arguments.json == "-":
             print(text)
         else:
+            Path(arguments.json).parent.mkdir(parents=True, exist_ok=True)
             Path(arguments.json).write_text(text + "\n", encoding="utf-8")
     return 0 if all(outcome.ok for outcome in done) else 1
 

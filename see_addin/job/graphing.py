@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from see_addin.cells import Area, as_text, key_of
 from see_addin.problems import Problems, SeeError, listing
-from see_addin.sheets.names import DATA, GRAPH, SIMULATION, find_sheet
+from see_addin.sheets.inputs.settings_sheet import read_settings
+from see_addin.sheets.names import DATA, GRAPH, SETTINGS, SIMULATION, find_sheet
 from see_addin.sheets.outputs.graph import MOST_CHARTS, graph_page
 from see_addin.sheets.upkeep.estate import Estate
 from see_addin.tables.reader import read_table
@@ -25,6 +26,8 @@ def graph(book: "Book", sheet: str, areas: list[Area]) -> str:
     table = read_table(estate.earlier(source) or book.read(source), problems) if source else None
     if table is None or table.axis is None:
         raise SeeError("There is no series over time to graph.", "Graph needs a data sheet with a time axis.")
+    if settings := find_sheet(SETTINGS, estate.names):
+        table.dash = read_settings(book.read(settings), Problems()).choice("dash", "zero", "missing")
     keys = _on_lines(table, areas) if is_table else _named(table, book, sheet, areas)
     keys = [key for key in dict.fromkeys(keys) if any(value == value for value in table.read(key)[0].tolist())]
     if not keys:

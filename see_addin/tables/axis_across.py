@@ -9,6 +9,7 @@ from see_addin.periods import readings, shared_kinds
 from see_addin.problems import Problems
 from see_addin.tables.axes import (
     CODE_HEADERS,
+    PERIOD_HEADERS,
     SEARCHED_LINES,
     Found,
     Lines,
@@ -49,7 +50,8 @@ def along_row(rows: Lines, line: int) -> Found | None:
 def under_headers(grid: Grid, found: Found) -> bool:
     """Whether these 'periods' are data in a table whose columns all have names further up."""
     slots = [found.code_slot, *range(found.slots[0], found.slots[0] + 3)]
-    return any(len({row[slot] for slot in slots if is_name(row[slot])}) == 4 for row in grid.rows[: found.header_line])
+    named = any(len({row[slot] for slot in slots if is_name(row[slot])}) == 4 for row in grid.rows[: found.header_line])
+    return named and word(grid.at(found.header_line, found.code_slot)) not in PERIOD_HEADERS
 
 
 def extend(grid: Grid, lines: Lines, found: Found, problems: Problems) -> Found:
@@ -92,7 +94,7 @@ def _check_edge(grid: Grid, lines: Lines, found: Found, slot: int, problems: Pro
     """A slip in the first or last period would silently shorten the axis."""
     label = lines[found.header_line][slot]
     text = as_text(label)
-    leading = slot < found.slots[0] and (is_missing(label) or any(map(str.isdigit, text)))
+    leading = slot < found.slots[0] and (is_missing(label) or sum(map(str.isdigit, text)) > 2)
     if label == UNCALCULATED or ((leading or isinstance(label, ErrorValue)) and _holds_numbers(lines, found, slot)):
         raise not_a_period(label, found.cell(grid, slot))
     if is_nearly_a_period(label):

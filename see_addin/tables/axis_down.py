@@ -44,8 +44,8 @@ def _column_axis(grid: Grid, row: int, column: int) -> Found | None:
     if start is None or (start > row + 1 and grid.at(row, column) is None):
         return None  # no periods, or the names are further down
     seasons = _season_column(grid, row, column)
-    if seasons is not None and any(map(readings, joined := _with_seasons(grid, row, column, seasons))):
-        labels = joined
+    if seasons is not None:
+        labels = _with_days(grid, row, _with_seasons(grid, row, column, seasons))
     slots = [slot for slot in range(row + 1, len(labels)) if readings(labels[slot])]
     kind, votes = Counter(next(iter(shared_kinds([labels[slot]]))) for slot in slots[:500]).most_common(1)[0]
     kinds = shared_kinds([labels[slot] for slot in slots]) or [kind]
@@ -84,9 +84,23 @@ def _is_data(cells: Sequence[Value]) -> bool:
 
 
 def _season_column(grid: Grid, row: int, column: int) -> int | None:
-    """A Quarter or Month column beside a Year column."""
-    beside = [other for other in (column + 1, column - 1) if word(grid.at(row, other)) in _SEASON_HEADERS]
-    return beside[0] if beside and word(grid.at(row, column)) in _YEAR_HEADERS else None
+    """A Quarter or Month column beside a Year column. Q may also be a quantity, and Month hold whole dates."""
+    for other in (column + 1, column - 1) if word(grid.at(row, column)) in _YEAR_HEADERS else ():
+        if word(grid.at(row, other)) in _SEASON_HEADERS:
+            parts = [cells[other] for cells in grid.rows[row + 1 : row + SEARCHED_LINES] if cells[other] is not None]
+            joined = _with_seasons(Grid(grid.name, grid.rows[: row + SEARCHED_LINES]), row, column, other)
+            if sum(bool(readings(label).keys() & {"quarter", "month"}) for label in joined) > 0.75 * len(parts):
+                return other
+    return None
+
+
+def _with_days(grid: Grid, row: int, months: list[Value]) -> list[Value]:
+    """Months joined with a Day column, if there is one."""
+    column = next((column for column, name in enumerate(grid.rows[row]) if word(name) == "day"), None)
+    if column is None:
+        return months
+    numbered = ((readings(month).get("month"), as_text(cells[column])) for month, cells in zip(months, grid.rows))
+    return [month and f"{month // 12}-{month % 12 + 1}-{day}" or None for month, day in numbered]
 
 
 def _with_seasons(grid: Grid, row: int, column: int, seasons: int) -> list[Value]:

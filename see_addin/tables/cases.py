@@ -1,23 +1,13 @@
 """Reading a table of cases: a header row of names, then a row for each person, firm or alternative."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from math import fsum, isclose
 from operator import itemgetter
 
-from see_addin.cells import Grid, Value, as_text
+from see_addin.cells import Grid, as_text
 from see_addin.problems import Problems, SeeError
-from see_addin.tables.axes import SEARCHED_LINES, is_name, word
+from see_addin.tables.axes import SEARCHED_LINES, is_name
 from see_addin.tables.numbers import is_number
+from see_addin.tables.summaries import Cases, summary_rows
 from see_addin.tables.table import Series, Table
-
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub-? ?)?totals?|sum|average|mean|median|min(?:imum)?|max(?:imum)?|count|variance"
-    r"|st(?:d|andard)?\.? ?dev(?:iation)?)[.:]?"
-)
-
-Cases = dict[int, Sequence[Value]]  # by row
 
 
 def read_cases(grid: Grid, problems: Problems) -> Table:
@@ -25,15 +15,16 @@ def read_cases(grid: Grid, problems: Problems) -> Table:
     header = _find_header(grid)
     names = grid.rows[header]
     columns = [column for column, name in enumerate(names) if as_text(name)]
-    pick = itemgetter(*columns, columns[0])  # always a tuple, with the first cell once more
-    blank, repeated = (None,) * (len(columns) + 1), pick(names)
+    # Given one column, itemgetter would return no tuple.
+    pick = itemgetter(*columns) if len(columns) > 1 else lambda cells: (cells[columns[0]],)
+    blank, repeated = (None,) * len(columns), pick(names)
     cases: Cases = {
         row: cells
         for row, cells in enumerate(map(pick, grid.rows[header + 1 :]), header + 1)
-        if cells != blank and cells != repeated and not (cells[1:-1] == blank[2:] != () and is_name(cells[0]))
+        if cells != blank and cells != repeated and not (cells[1:] == blank[1:] != () and is_name(cells[0]))
     }
     _drop_text_at_ends(cases)
-    for row in _summary_rows(grid, cases):
+    for row in summary_rows(grid, cases):
         problems.note("This row sums up other cases, so it is not taken for one.", cell=grid.cell(row, 0))
         del cases[row]
     table = Table(grid, None, True, columns[0], header, list(cases))
@@ -68,34 +59,3 @@ def _drop_text_at_ends(cases: Cases) -> None:
         for row in rows[:inner]:
             if any(is_name(cell) and is_number(usual) for cell, usual in zip(cases[row], cases[rows[inner]])):
                 del cases[row]
-
-
-def _summary_rows(grid: Grid, cases: Cases) -> list[int]:
-    """Rows labelled as totals or statistics, and a first or last row that is the sum of the others."""
-    found = set()
-    for column in zip(*(grid.rows[row] for row in cases)):
-        if str not in set(map(type, column)):
-            continue
-        counts = Counter(column)
-        labels = {label for label in counts if isinstance(label, str) and _SUMMARY.fullmatch(word(label))}
-        # Among a few levels that repeat, Average is a rating. Its row is a statistic only if it has the means.
-        rated = sum(count for label, count in counts.items() if count > 1 and is_name(label)) > len(column) / 2
-        for row, label in zip(cases, column) if labels else ():
-            if label in labels and (
-                not rated or "total" in word(label) or (counts[label] == 1 and _sums_up(cases, row, mean=True))
-            ):
-                found.add(row)
-    ends = list(cases)[:: len(cases) - 1] if len(cases) > 3 else []
-    return sorted(found.union(row for row in ends if _sums_up(cases, row)))
-
-
-def _sums_up(cases: Cases, row: int, mean: bool = False) -> bool:
-    """Whether each of the row's numbers, two at least, is the sum or mean of the others in its column."""
-    numbers = {column: cell for column, cell in enumerate(cases[row][:-1]) if isinstance(cell, float)}
-
-    def matches(column: int) -> bool:
-        others = [cells[column] for other, cells in cases.items() if other != row]
-        values = [value for value in others if isinstance(value, float)]
-        return len(values) > 2 and isclose(numbers[column] * (len(values) if mean else 1), fsum(values))
-
-    return sum(map(bool, numbers.values())) > 1 and all(map(matches, numbers))

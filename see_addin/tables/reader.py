@@ -1,16 +1,15 @@
 """From a sheet's grid to a table."""
 
-from collections.abc import Sequence
-from itertools import islice
 from operator import itemgetter
 
-from see_addin.cells import Grid, Value, as_text
-from see_addin.periods import Axis, readings, shared_kinds
-from see_addin.problems import Problem, Problems, SeeError
-from see_addin.tables.axes import CODE_HEADERS, PERIOD_HEADERS, SEARCHED_LINES, Found, Lines, is_name, word
+from see_addin.cells import Grid, as_text
+from see_addin.periods import shared_kinds
+from see_addin.problems import Problem, Problems
+from see_addin.tables.axes import CODE_HEADERS, SEARCHED_LINES, Found, Lines, is_name, word
 from see_addin.tables.axis_across import along_row, extend, under_headers
 from see_addin.tables.axis_down import down_column
 from see_addin.tables.cases import read_cases
+from see_addin.tables.second_axes import is_aligned, is_an_axis, refuse_other_codes
 from see_addin.tables.table import Series, Table
 
 _DESCRIPTION_HEADERS = ("description", "series name", "indicator name", "name", "variable", "label", "item")
@@ -26,6 +25,7 @@ def read_table(grid: Grid, problems: Problems) -> Table:
 def _find_axis(grid: Grid, problems: Problems) -> Found | None:
     """An axis with a code header is preferred, then one down a headed column, then the topmost along a row."""
     across = [found for line in range(min(grid.height, SEARCHED_LINES)) if (found := along_row(grid.rows, line))]
+    across.sort(key=lambda found: shared_kinds(found.labels) == ["serial"])  # they may only number the columns
     headed = [found for found in across if word(grid.at(found.header_line, found.code_slot)) in CODE_HEADERS]
     found = headed[0] if headed else down_column(grid)
     if found is None:
@@ -39,48 +39,25 @@ def _read_series(grid: Grid, found: Found) -> Table:
     table = Table(grid, axis, found.sideways, found.header_line, found.code_slot, slots)
     _find_free_slots(table, lines, found.slots[0])
     pick = itemgetter(*(-1 if slot is None else slot for slot in slots))
-    header = pick([*lines[found.header_line], None])
-    objection = None
+    objection, filled = None, found.header_line
     for line in range(0 if found.sideways else found.header_line + 1, len(lines)):
         name, cells = lines[line][found.code_slot], pick([*lines[line], None])
         if line == found.header_line or (name is None and not any(cells)):
             continue
-        if _is_an_axis(name, cells, axis):
+        after_gap, filled = line > filled + 1, line
+        if is_an_axis(name, cells, axis, after_gap):
             cause = "This second time axis differs from the first, so the series after it would be misread."
-            aligned = all(cell is None or readings(cell) == readings(period) for cell, period in zip(cells, header))
             remedy = "Put all series in one table, with each period once."
-            objection = None if aligned else Problem("error", cause, remedy, table.cell(line, found.slots[0]))
-            if not aligned or word(name) in ("", *CODE_HEADERS):
+            problem = Problem("error", cause, remedy, table.cell(line, found.slots[0]))
+            objection = None if is_aligned(cells, axis) else problem
+            if word(name) in CODE_HEADERS[:-1]:
                 continue
         if isinstance(name, str | float) and as_text(name):
             slots_of_notes = table.description_slot, table.unit_slot
             description, unit = ("" if slot is None else as_text(lines[line][slot]) for slot in slots_of_notes)
             table.add(Series(as_text(name), line, cells, description, unit, objection))
-    _refuse_other_codes(table, lines, found)
+    refuse_other_codes(table, lines, found)
     return table
-
-
-def _is_an_axis(name: Value, cells: Sequence[Value], axis: Axis) -> bool:
-    """Whether a line holds periods: under a header that says so or none, or else consecutive ones of the axis."""
-    kind = {"annual": "year", "quarterly": "quarter", "monthly": "month"}.get(axis.frequency)
-    labels = list(islice((cell for cell in cells if cell is not None), 3))
-    kinds = shared_kinds(labels) if len(labels) == 3 else []
-    if kind not in kinds:
-        return "date" in kinds and not isinstance(labels[0], float)
-    numbers = [readings(label)[kind or ""] for label in labels]
-    if name is None or word(name) in (*CODE_HEADERS, *PERIOD_HEADERS):
-        return len(set(numbers)) == 3
-    in_step = {numbers[1] - numbers[0], numbers[2] - numbers[1]} in ({1}, {-1})
-    return in_step and 0 <= numbers[1] - axis.start < axis.size
-
-
-def _refuse_other_codes(table: Table, lines: Lines, found: Found) -> None:
-    """Where the codes stand again between two blocks of periods, they must stand in the same order."""
-    for slot in sorted(set(range(found.slots[0], found.slots[-1])) - set(found.slots)):
-        for key, series in table.series.items():
-            if (other := word(lines[series.line][slot])) != key and other in table.series:
-                cause = f"{table.series[other].name} heads values here that stand in line with those of {series.name}."
-                raise SeeError(cause, "Give both blocks of periods the same order.", table.cell(series.line, slot))
 
 
 def _find_free_slots(table: Table, lines: Lines, first_period: int) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, count, pairwise
 
 from see_addin.cells import Area, Grid, Value
 from see_addin.content import OUT_OF_DATE
@@ -31,10 +31,10 @@ class Block:
         filled = {column for line in needed for column, cell in enumerate(typed.rows[line]) if cell is not None}
         filled |= {column for line, column in typed.formulas if line in needed}
         column = self.columns[0] if self.columns else 0
-        if not self.columns or filled & set(range(column, column + len(HEADERS) + 1)):
+        if not self.columns or filled & set(range(column, column + len(HEADERS))):
             column = max(column for cells in typed.rows for column, cell in enumerate(cells) if cell is not None) + 2
-        above = row > 0 and typed.at(row - 1, column) is None and (row - 1, column) not in typed.formulas
-        return column, (row - 1, column) if above else (row, column + len(HEADERS))
+        places = chain([(row - 1, column)] * (row > 0), ((row, beside) for beside in count(column + len(HEADERS))))
+        return column, next(place for place in places if typed.at(*place) is None and place not in typed.formulas)
 
     def areas(self) -> list[Area]:
         """Our columns, less the cells that the user has typed in."""
