@@ -124,7 +124,7 @@ def forecast(test, origin, option, draws):
 
 def measure(test, option, draws=0):
     errors, inside = map(np.concatenate, zip(*(forecast(test, origin, option, draws) for origin in test.origins)))
-    return len(errors), np.median(errors), inside.mean(), inside[:, -1].mean()
+    return errors, np.median(errors), inside.mean(), inside[:, -1].mean()
 
 
 def main():
@@ -136,16 +136,20 @@ def main():
         sys.exit(f"The data sets are read in place from {arguments.shared}, which is absent.")
     print("| test | forecasts | `$TG` | `$DL,$CA` | `$AUTO` | against `$DL,$CA` | in band | at the horizon |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    medians = []
+    medians, fuels = [], []
     for test in tests(arguments.shared):
-        trend, rival = (measure(test, option)[1] for option in ("$TG", "$DL,$CA"))
+        (_, trend, *_), (rivals, rival, *_) = (measure(test, option) for option in ("$TG", "$DL,$CA"))
         cases, auto, inside, inside_last = measure(test, "$AUTO", arguments.draws)
         medians.append((auto, rival))
+        if test.name.startswith(("Primary", "CO2", "US gasoline")):
+            fuels += zip(cases, rivals)
         errors = f"{trend:.1%} | {rival:.1%} | {auto:.1%} | {auto / rival - 1:+.0%}"
         bands = f"{inside:.0%} | {inside_last:.0%}" if arguments.draws else " | "
-        print(f"| {test.name} | {cases} | {errors} | {bands} |", flush=True)
+        print(f"| {test.name} | {len(cases)} | {errors} | {bands} |", flush=True)
     auto, rival = np.mean(medians[:2], axis=0)
     print(f"\nElectricity, mean of 2007 and 2012: {auto:.1%} against {rival:.1%}, or {auto / rival - 1:+.1%}.")
+    auto, rival = np.median(fuels, axis=0)
+    print(f"Other fuels and CO2, {len(fuels)} in all: {auto:.1%} against {rival:.1%}, or {auto / rival - 1:+.1%}.")
 
 
 if __name__ == "__main__":

@@ -76,10 +76,10 @@ class Labels:
     def numbers(self, spec: Spec, values: Column, needed: Mask, column: str, option: str) -> Ints:
         """Each row's outcome from 0, or -1. One that is not listed is an error where ``needed``."""
         have = present(values)
-        cells = values[have].tolist()
-        found = {cell: self._numbers.get(key_of(as_text(cell)), -1) for cell in set(cells)}
-        numbers = np.full(len(values), -1)
-        numbers[have] = [found[cell] for cell in cells]
+        cells, numbers = values[have], np.full(len(values), -1)
+        levels = np.array(sorted(set(cells)), object) if values.dtype == object else np.unique(cells)
+        found = np.array([self._numbers.get(key_of(as_text(level)), -1) for level in levels.tolist()], int)
+        numbers[have] = found[levels.searchsorted(cells)]
         if len(stray := np.flatnonzero(needed & have & (numbers < 0))):
             unlisted = listing([*dict.fromkeys(map(as_text, values[stray].tolist()))])
             raise SeeError(

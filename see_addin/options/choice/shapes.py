@@ -1,6 +1,7 @@
 """The three shapes of choice data: a row per alternative, a row per choice, and a column per share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Shape:
     def names(self) -> list[str]:
         return [self.labels.names[number] for number in self.active]
 
-    @property
+    @cached_property
     def first_rows(self) -> Ints:
         return np.where(self.rows < 0, self.rows.max(), self.rows).min(axis=0)
 
@@ -80,7 +81,7 @@ def _row_per_alternative(spec: Spec) -> Shape:
     case = np.zeros(frame.size, np.intp)
     for text in spec.arguments["ID"]:
         case[placed] = np.unique(case[placed] * frame.size + sample.groups(spec, text, placed), return_inverse=True)[1]
-    outcome = read_marks(spec, len(np.unique(case[placed & scope])))
+    outcome = read_marks(spec, int(np.count_nonzero(np.bincount(case[placed & scope]))))
     cut = placed & ~scope & np.isin(case, case[placed & scope])
     banned = set(values[cut].tolist()) - set(values[placed & scope].tolist())
     kept = placed & ~cut & (np.array([value not in banned for value in values.tolist()]) if banned else True)
@@ -113,8 +114,8 @@ def _row_per_alternative(spec: Spec) -> Shape:
     shape = Shape(labels, rows, chosen, list(range(len(labels))), outcome=outcome)
     order = np.argsort(shape.first_rows, kind="stable")
     order = order[(rows[:, order] >= 0).any(axis=0)]
-    shape.rows, shape.chosen = rows[:, order], chosen[:, order]
-    return shape
+    in_order = len(order) == rows.shape[1] and (np.diff(order) == 1).all()
+    return shape if in_order else replace(shape, rows=rows.take(order, axis=1), chosen=chosen.take(order, axis=1))
 
 
 def _column_per_share(spec: Spec, items: list[str]) -> Shape:
