@@ -57,7 +57,7 @@ def cases_page(name: str, estimation: Estimation, table: Table, earlier: Grid | 
     page.put(header, 0, copied(grid.rows[header]), HEADER_RIGHT)
     page.put(header, grid.width, list(columns), HEADER._replace(fill="9C2A2A", align="right"))
     for row in range(header + 1, grid.height):
-        page.put(row, 0, copied(grid.rows[row]))
+        page.put(row, 0, copied(grid.rows[row]), numeric("General"))
     sizes = [
         abs(value)
         for values in columns.values()
