@@ -271,5 +271,5 @@ def test_the_electricity_panel():
     outside("energy/panel_electricity.csv")
     both = auto_accuracy.tests(auto_accuracy.ROOT.parent / "shared")[:2]
     rival = np.mean([auto_accuracy.measure(test, "$DL,$CA")[1] for test in both])
-    _, error, inside, _ = np.mean([auto_accuracy.measure(test, "$AUTO", 300) for test in both], axis=0)
+    error, inside, _ = np.mean([auto_accuracy.measure(test, "$AUTO", 300)[1:] for test in both], axis=0)
     assert error < 0.85 * rival and 0.7 <= inside <= 0.9
