@@ -6,7 +6,7 @@ from html import escape
 from itertools import cycle
 from math import ceil
 
-from see_addin.books.areas import Written
+from see_addin.areas import Written
 from see_addin.books.rules import stored_text
 from see_addin.cells import Area, Value, column_letters, sheet_prefix
 from see_addin.content import Chart, Line

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from see_addin.books.areas import without
-from see_addin.books.references import sheets_named
+from see_addin.areas import without
 from see_addin.cells import Area
 from see_addin.content import Dropdown
+from see_addin.references import sheets_named
 
 
 @dataclass

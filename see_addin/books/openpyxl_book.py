@@ -10,8 +10,8 @@ from openpyxl.cell.rich_text import CellRichText
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.worksheet import Worksheet
 
+from see_addin.areas import Written, parse_area
 from see_addin.books import openpyxl_layout as layout
-from see_addin.books.areas import Written, parse_area
 from see_addin.books.openpyxl_mentions import follow, is_mentioned
 from see_addin.books.rules import (
     RULE_COLOR,

@@ -15,7 +15,7 @@ from openpyxl.worksheet.views import Selection
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.xml.functions import fromstring
 
-from see_addin.books.areas import Written, parse_areas, spell
+from see_addin.areas import Written, parse_areas, spell
 from see_addin.books.chart_xml import EMU_PER_PIXEL, X_AXIS_ID, chart_xml
 from see_addin.books.dropdowns import Validation, make_room
 from see_addin.books.rules import ALARM_COLOR, ALARM_FILL, alarm_formula, column_width, is_alarm

@@ -6,8 +6,8 @@ from typing import Any
 from openpyxl.descriptors.serialisable import Serialisable
 from openpyxl.worksheet.worksheet import Worksheet
 
-from see_addin.books.references import refers_to, renamer
 from see_addin.cells import Area
+from see_addin.references import refers_to, renamer
 
 Site = tuple[Any, str]  # an object, and its attribute that holds a formula or a list of them
 

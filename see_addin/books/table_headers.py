@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from see_addin.books.areas import Written, overlap
+from see_addin.areas import Written, overlap
 from see_addin.cells import Area
 from see_addin.content import Run, SheetChange, Style
 

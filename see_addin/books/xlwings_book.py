@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from see_addin.books.references import refers_to, renamer
 from see_addin.books.rules import check_new_names, check_span, grid_of, name_taken, no_such_sheet
 from see_addin.books.xlsx import FileBook
 from see_addin.books.xlwings_cells import staged, without_dates, write_cells
@@ -13,6 +12,7 @@ from see_addin.books.xlwings_reading import areas_at, bands, formulas_in, refere
 from see_addin.cells import Area, Grid, Value
 from see_addin.content import CHART_PREFIX, Changes, SheetChange
 from see_addin.problems import SeeError
+from see_addin.references import refers_to, renamer
 
 if TYPE_CHECKING:
     import xlwings

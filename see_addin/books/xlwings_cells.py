@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from see_addin.books.areas import Written, parse_area, without
+from see_addin.areas import Written, parse_area, without
 from see_addin.books.rules import dated
 from see_addin.books.xlsx import FileBook
 from see_addin.books.xlwings_native import Native

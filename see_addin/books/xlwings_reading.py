@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from see_addin.books.areas import parse_area
-from see_addin.books.references import sheets_named
+from see_addin.areas import parse_area
 from see_addin.books.rules import MAX_SHEET_CELLS
 from see_addin.books.xlwings_native import Native, as_rows
 from see_addin.cells import Area, Cell, address, sheet_prefix
 from see_addin.problems import SeeError
+from see_addin.references import sheets_named
 
 #: Larger blocks exhaust 32-bit Excel's memory, or time out on a Mac.
 CELLS_PER_READ = 500_000

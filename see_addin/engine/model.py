@@ -1,6 +1,6 @@
 """Everything that the user typed, as the engine takes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,3 +31,5 @@ class Model:
     table: Callable[[str], Table]
     settings: Settings = field(default_factory=Settings)
     scenarios: list[ScenarioRow] = field(default_factory=list)
+    #: The cells whose Excel formulas read any of these cells on ``data``, directly or not.
+    dependents: Callable[[Collection[Cell]], Collection[Cell]] = field(default=lambda cells: ())

@@ -37,6 +37,11 @@ class System:
         return {key: variables(rule.expression) for key, rule in self.rules.items()}
 
     @cached_property
+    def used(self) -> set[str]:
+        """The variables that have a rule, or that one reads."""
+        return {leaf.key for leaves in self.reads.values() for leaf in leaves} | self.rules.keys()
+
+    @cached_property
     def needs(self) -> dict[str, list[str]]:
         """What each rule that ever applies reads in its own period."""
         applies = dict(zip(self.names, self.computed.sum(axis=1).tolist()))

@@ -11,7 +11,7 @@ from pyopenvba.interpreter._inventory import member_exists, type_known
 from pyopenvba.interpreter._objects import VBAObject
 from pyopenvba.interpreter._values import error
 
-from see_addin.books.references import renamer
+from see_addin.references import renamer
 
 
 class Part:

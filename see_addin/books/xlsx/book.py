@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
-from see_addin.books.areas import Written, parse_area
+from see_addin.areas import Written, parse_area
 from see_addin.books.rules import check_new_names, not_a_worksheet, shown_text, stored_text
 from see_addin.books.table_headers import reconcile
 from see_addin.books.xlsx import layout

@@ -2,7 +2,7 @@
 
 import re
 
-from see_addin.books.areas import Written
+from see_addin.areas import Written
 from see_addin.books.chart_xml import EMU_PER_PIXEL, X_AXIS_ID, chart_xml
 from see_addin.books.rules import stored_text
 from see_addin.books.xlsx.layout import SHEET_ORDER

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 
-from see_addin.books.areas import Written, parse_area
-from see_addin.books.references import mover
+from see_addin.areas import Written, parse_area
 from see_addin.books.xlsx.markup import escape, unescape
 from see_addin.books.xlsx.sheet_xml import cell_around
 from see_addin.cells import address, column_index
+from see_addin.references import mover
 
 _FORMULA = re.compile(r'<c r="([A-Z]+)(\d+)"[^>]*+>\s*+<f([^>]*+)>([^<]*+)')
 _SHARED = re.compile(rb'<f\s[^>]*?\bsi="(\d+)"[^>]*?(?:/>|>([^<]*)</f>)')

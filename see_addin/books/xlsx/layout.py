@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from see_addin.books.areas import Written, parse_area, parse_areas, spell
+from see_addin.areas import Written, parse_area, parse_areas, spell
 from see_addin.books.dropdowns import Validation, make_room
 from see_addin.books.rules import alarm_formula, column_width, is_alarm
 from see_addin.books.xlsx.markup import (

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-from see_addin.books.references import refers_to, renamer
 from see_addin.books.xlsx.markup import escape, quote, unescape
 from see_addin.books.xlsx.package import Package, links_part
 from see_addin.books.xlsx.workbook import Workbook
 from see_addin.cells import Area
+from see_addin.references import refers_to, renamer
 
 _KINDS = (
     *("officeDocument", "worksheet", "xlMacrosheet", "chart", "chartEx", "chartUserShapes", "drawing", "vmlDrawing"),

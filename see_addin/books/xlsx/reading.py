@@ -8,7 +8,7 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError
 
-from see_addin.books.areas import parse_area
+from see_addin.areas import parse_area
 from see_addin.books.rules import MAX_SHEET_CELLS, allowed_span, check_span, grid_of, plain_value
 from see_addin.books.xlsx.archive import Member, zipped
 from see_addin.books.xlsx.formulas import read_formulas

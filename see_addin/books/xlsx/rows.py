@@ -5,7 +5,7 @@ from bisect import bisect_left
 from datetime import datetime, timedelta
 from math import isfinite
 
-from see_addin.books.areas import Written
+from see_addin.areas import Written
 from see_addin.books.rules import MAX_FORMULA, check_fits, dated, storable_error, stored_text
 from see_addin.books.xlsx.formulas import confine_arrays, unshare_orphans
 from see_addin.books.xlsx.markup import escape

@@ -6,7 +6,7 @@ from zipfile import BadZipFile
 
 from lxml import etree
 
-from see_addin.books.areas import parse_area
+from see_addin.areas import parse_area
 from see_addin.books.xlsx.markup import MAIN, Element, find, parse, serialize
 from see_addin.cells import address
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from see_addin.cells import Cell, key_of
 from see_addin.engine.estimation import Estimation
 from see_addin.engine.model import ScenarioRow, Typed
+from see_addin.engine.scenarios.stuck import report_stuck
 from see_addin.engine.scenarios.values import read_value, review_value
 from see_addin.engine.system import Projection, System
 from see_addin.expressions.tree import Call, Variable, is_call
@@ -115,9 +116,8 @@ def _refuse_clash(change: Change, scenario: Scenario) -> None:
 class _Reader:
     def __init__(self, estimation: Estimation, base: Projection) -> None:
         system = base.system
-        self.base, self.system, self.table = base, system, estimation.model.data
+        self.base, self.system, self.model, self.table = base, system, estimation.model, estimation.model.data
         self.names, self.identities = variable_names(estimation, system), identities(estimation)
-        self.used = {leaf.key for leaves in system.reads.values() for leaf in leaves} | system.rules.keys()
         self.complete = all(equation.fit for equation in estimation.equations if equation.table is self.table)
 
     def change(self, row: ScenarioRow, problems: Problems) -> Change | None:
@@ -146,12 +146,15 @@ class _Reader:
             span = self._span(row, aims, problems)
         if problems.failed or not self.complete:
             return None
-        if aims and (aim not in self.used or key not in self.system.upstream({aim}) | self._kin(aim)):
+        if aims and (aim not in self.system.used or key not in self.system.upstream({aim}) | self._kin(aim)):
             cause = f"{self.names[aim]} does not depend on {self.names[key]}."
             problems.error(cause, "Choose a lever that the equations lead from.", row["lever"].cell)
-        elif key not in self.used:
-            cause = f"No forecast reads {self.names[key]}, so this row changes nothing."
-            problems.warn(cause, "Change a variable that the model uses.", row["variable"].cell)
+        elif key not in self.system.used:
+            moved = [(key, period) for period in range(span[0], self.table.size)]
+            report_stuck(row["scenario"].text, moved, {key, *self.identities}, self.model, self.system, problems)
+            if not problems.failed:
+                cause = f"No forecast reads {self.names[key]}, so this row changes nothing."
+                problems.warn(cause, "Change a variable that the model uses.", row["variable"].cell)
         else:
             with problems.at(row["value"].cell):
                 review_value(row["value"], kind, value, aim, self.base, self.table, problems)

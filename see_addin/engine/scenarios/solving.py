@@ -11,6 +11,7 @@ from see_addin.engine.failures import report_failures
 from see_addin.engine.scenarios.changes import BASE, Change, Scenario, identities, read_scenarios
 from see_addin.engine.scenarios.draft import Draft
 from see_addin.engine.scenarios.review import review_scenario
+from see_addin.engine.scenarios.stuck import report_stuck
 from see_addin.engine.scenarios.targets import MET, find_factors
 from see_addin.engine.scenarios.values import whole_of
 from see_addin.engine.solver import Solver
@@ -98,7 +99,17 @@ class _Run:
         review_scenario(
             self.scenario, variant.projection, self.parent.projection, draft.base, self.estimation, self.problems
         )
+        self._report_stuck(variant)
         return variant
+
+    def _report_stuck(self, variant: Variant) -> None:
+        base = variant.draft.base
+        keys, values = list(base.names), variant.projection.values[: len(base.names)]
+        differs = ~np.isnan(base.known) & ~np.isclose(values, base.known, rtol=1e-11, atol=0)
+        differs[:, : base.last_actual + 1] = False
+        moved = [(keys[row], period) for row, period in np.argwhere(differs).tolist()]
+        settled = variant.draft.cells.keys() | (identities(self.estimation) & base.rules.keys())
+        report_stuck(variant.name, moved, settled, self.estimation.model, base, self.problems)
 
     def _is_held(self, key: str) -> bool:
         """Whether its row extends it with no rate of growth."""

@@ -7,6 +7,7 @@ from see_addin.cells import Area, Grid
 from see_addin.engine.model import Model
 from see_addin.engine.settings import Settings
 from see_addin.problems import Problems, SeeError, did_you_mean
+from see_addin.sheets.inputs.dependents import Dependents
 from see_addin.sheets.inputs.model_sheet import Header, find_header, read_rows
 from see_addin.sheets.inputs.scenarios_sheet import read_scenario_rows
 from see_addin.sheets.inputs.settings_sheet import read_settings
@@ -82,5 +83,5 @@ def read_inputs(book: "Book", own_results: set[str] | None, problems: Problems) 
         inputs.watches.append(Watch(typed, inputs.header.watched(typed)))
         rows = read_rows(typed, inputs.header, problems)
     if data and rows:
-        inputs.model = Model(data, rows, table, settings, scenarios)
+        inputs.model = Model(data, rows, table, settings, scenarios, Dependents(book, data.grid.name))
     return inputs

@@ -1,9 +1,9 @@
 """References inside formula text: which sheets they name, and how they follow a rename or a move."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from see_addin.books.areas import overlap, parse_area
+from see_addin.areas import overlap, parse_area
 from see_addin.cells import MAX_COLUMNS, MAX_ROWS, Area, column_index, column_letters, sheet_prefix
 
 _TEXT = r'"(?:[^"]|"")*"'
@@ -15,11 +15,14 @@ _SHEETS = re.compile(
     rf"|(?P<sheets>{_QUOTED}|(?![A-Z]{{0,3}}\d+:){_NAME}(?::{_NAME})?)!|{_QUOTED}|{_NAME}"
 )
 _CELLS = re.compile(r"[$A-Z\d:]+(?![\w.])")
-_ADDRESSES = re.compile(
-    rf"{_TEXT}|{_QUOTED}|{_BRACKETS}"
-    r"|(?P<address>\$?[A-Z]{1,3}\$?\d+|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}|\$?\d+:\$?\d+)(?![\w.(!\[])"
-    rf"|{_NAME}"
+_ADDRESS = r"(?:\$?[A-Z]{1,3}\$?\d+|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}|\$?\d+:\$?\d+)(?![\w.(!\[])"
+_ADDRESSES = re.compile(rf"{_TEXT}|{_QUOTED}|{_BRACKETS}|(?P<address>{_ADDRESS})|{_NAME}")
+_REFERENCES = re.compile(
+    rf"{_TEXT}|(?P<book>{_BRACKETS})?(?:(?P<sheets>{_QUOTED}|{_NAME})!)?(?P<area>{_ADDRESS}(?::{_ADDRESS})?)"
+    rf"|{_QUOTED}|{_BRACKETS}|{_NAME}"
 )
+_HEADER = r"(?![#@])(?:'.|[^\[\]'])+"
+_TABLE_COLUMNS = re.compile(rf"{_TEXT}|{_QUOTED}!|\[@?(?P<first>{_HEADER})\](?::\[(?P<last>{_HEADER})\])?(?!{_NAME}!)")
 
 
 def _names(prefix: str) -> list[str]:
@@ -40,6 +43,21 @@ def refers_to(formula: str, sheet: str, within: Area | None = None) -> bool:
             if within is None or (cells and overlap(parse_area(cells[0]), within)):
                 return True
     return False
+
+
+def areas_named(formula: str, sheet: str) -> Iterator[tuple[str, Area]]:
+    """The sheet and area of each address in a formula on that sheet. Defined names and tables are passed over."""
+    for match in _REFERENCES.finditer(formula):
+        if match["area"] and not match["book"]:
+            for name in _names(match["sheets"]) if match["sheets"] else [sheet]:
+                yield name, parse_area(match["area"])
+
+
+def table_columns_named(formula: str) -> Iterator[tuple[str, str]]:
+    """The first and last header of each reference to an Excel table's columns, such as ``[@GDP]``."""
+    for match in _TABLE_COLUMNS.finditer(formula) if "[" in formula else ():
+        if match["first"]:
+            yield re.sub("'(.)", r"\1", match["first"]), re.sub("'(.)", r"\1", match["last"] or match["first"])
 
 
 def renamer(renames: Mapping[str, str | None]) -> Callable[[str], str]:

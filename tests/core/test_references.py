@@ -1,6 +1,6 @@
 import pytest
 
-from see_addin.books.references import mover, renamer, sheets_named
+from see_addin.references import areas_named, mover, renamer, sheets_named, table_columns_named
 
 
 @pytest.mark.parametrize(
@@ -34,3 +34,27 @@ def test_sheets_named():
 )
 def test_moving_two_rows_down_and_a_column_right(before, after):
     assert mover(before)(2, 1) == after
+
+
+@pytest.mark.parametrize(
+    ("formula", "found"),
+    [
+        ("D4/$D$5", ["own D4:D4", "own D5:D5"]),
+        ("SUM(B2:$C$9,'It''s'!E:F,電力!3:3)", ["own B2:C9", "It's E1:F1048576", "電力 A3:XFD3"]),
+        ("""LOG10(2)&"A1"&rate_A1&1E5&T1x[CO2]&[1]far!A1&'Q1 A1'!rate""", []),
+    ],
+)
+def test_areas_named(formula, found):
+    assert [f"{sheet} {area}" for sheet, area in areas_named(formula, "own")] == found
+
+
+@pytest.mark.parametrize(
+    ("formula", "found"),
+    [
+        ("T[[#This Row],[GDP]]/[@POP]+[@[Real '[GDP']]]", [("GDP", "GDP"), ("POP", "POP"), ("Real [GDP]",) * 2]),
+        ("SUM(T[[#This Row],[RES]:[IND]])", [("RES", "IND")]),
+        (""""[GDP]"&[1]far!A1&'[2]far away'!A1""", []),
+    ],
+)
+def test_table_columns_named(formula, found):
+    assert list(table_columns_named(formula)) == found
