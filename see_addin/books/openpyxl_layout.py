@@ -46,7 +46,8 @@ def arrange(sheet: Worksheet, change: SheetChange, written: Written) -> None:
     if change.alarm:
         _set_alarm(sheet, address(*change.alarm))
     if change.charts is not None:
-        sheet._charts = [chart for chart in sheet._charts if not is_our_chart(chart)]
+        coming = {(chart.anchor, chart.title) for chart in change.charts}
+        sheet._charts = [c for c in sheet._charts if not is_our_chart(c) and _place_and_title(c) not in coming]
         for chart in change.charts:
             sheet.add_chart(_native(chart, sheet.title, written))
 
@@ -94,6 +95,12 @@ def _set_alarm(sheet: Worksheet, cell: str) -> None:
 def is_our_chart(chart: Any) -> bool:
     """openpyxl keeps no names of charts, so ours are told by their axis."""
     return X_AXIS_ID in chart._axes
+
+
+def _place_and_title(chart: Any) -> tuple[tuple[int, int] | None, str]:
+    """Ours are known by these once another program has renumbered their axes."""
+    corner, text = getattr(chart.anchor, "_from", None), chart.title and chart.title.tx and chart.title.tx.rich
+    return corner and (corner.row, corner.col), "".join(run.t for line in text.p for run in line.r) if text else ""
 
 
 def _native(chart: Chart, sheet: str, written: Written) -> Any:

@@ -142,6 +142,14 @@ def alarm_formula(cell: str) -> str:
     return f'LEFT({cell},{len(OUT_OF_DATE)})="{OUT_OF_DATE}"'
 
 
+def is_unnamed(chart_name: str) -> bool:
+    """openpyxl names every chart so, and the next program to save may drop our other marks.
+
+    Such a chart is ours if it has the very place and title of one that we are about to write.
+    """
+    return bool(re.fullmatch(r"Chart \d+", chart_name))
+
+
 def is_alarm(formula: str) -> bool:
     return formula.startswith("LEFT(") and formula.endswith(f')="{OUT_OF_DATE}"')
 

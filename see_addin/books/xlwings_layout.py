@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
+from see_addin.books.rules import is_unnamed
 from see_addin.books.xlwings_native import Native
 from see_addin.cells import Area, address, column_letters, sheet_prefix
 from see_addin.content import CHART_PREFIX, PRINT_SCALE, Chart, Dropdown, Line, SheetChange
@@ -67,10 +68,16 @@ def is_shown(sheet: Any) -> bool:
 
 def replace_charts(excel: Native, sheet: Any, charts: list[Chart]) -> None:
     for name in [chart.name for chart in sheet.charts]:
-        if name.startswith(CHART_PREFIX):
+        if name.startswith(CHART_PREFIX) or (is_unnamed(name) and is_replaced(sheet, sheet.charts[name], charts)):
             sheet.charts[name].delete()
     for chart in charts:
         draw(excel, sheet, chart)
+
+
+def is_replaced(sheet: Any, drawn: Any, charts: list[Chart]) -> bool:
+    title = drawn.title if charts else None
+    corners = (sheet.range(address(*chart.anchor)) for chart in charts if chart.title == title)
+    return any(abs(drawn.left - corner.left) + abs(drawn.top - corner.top) < 2 for corner in corners)
 
 
 def draw(excel: Native, sheet: Any, chart: Chart) -> None:

@@ -49,6 +49,20 @@ def test_excel_recognises_what_the_command_line_wrote(tmp_path):
     assert_same_sheets(book, file)
 
 
+@systems
+def test_charts_that_openpyxl_has_renamed_are_replaced(mac, tmp_path):
+    excel = FakeExcel(mac)
+    book = excel.open(outlook(tmp_path / "outlook.xlsx"))
+    run_book(excel.adapter(book), "run")
+    charts = book.sheets["see.summary"].charts
+    ours = [chart.name for chart in charts]
+    for number, name in enumerate(ours):
+        charts[name].name = f"Chart {number}" if number else "My own now"
+    charts["Chart 1"].left += 700
+    run_book(excel.adapter(book), "run")
+    assert len(ours) > 2 and [chart.name for chart in charts] == ["My own now", "Chart 1", *ours]
+
+
 def test_an_edit_shows_as_out_of_date_and_typing_over_results_is_kept(tmp_path):
     excel = FakeExcel()
     book = excel.open(outlook(tmp_path / "outlook.xlsx"))

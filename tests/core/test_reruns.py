@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from copy import deepcopy
 
 import numpy as np
 import openpyxl
@@ -11,7 +12,7 @@ from openpyxl.comments import Comment
 from pytest import approx
 
 import see_addin
-from tests.office import convert
+from tests.office import convert, recalculated
 from tests.workbooks import (
     Formula,
     edit,
@@ -253,3 +254,82 @@ def test_a_sheet_of_the_users_in_place_of_ours_keeps_its_references(book):
 
     run_ok(edit(book, replace))
     assert sheet_rows(book, "report", formulas=True)[0][0] == "='simulation (kept)'!R5"
+
+
+def chart_count(path):
+    return {sheet.title: len(sheet._charts) for sheet in openpyxl.load_workbook(path)}
+
+
+def test_charts_whose_marks_other_programs_have_lost_are_replaced(book, tmp_path):
+    before = chart_count(book)
+    (saved,) = convert([edit(book, lambda _: None)], tmp_path / "out")
+    workbook = openpyxl.load_workbook(saved)
+    assert before["see.summary"] and chart_count(run_ok(saved).path) == before
+    run_ok(workbook)
+    assert len(workbook["see.summary"]._charts) == before["see.summary"]
+
+
+def test_the_users_copy_of_our_chart_stays(book, tmp_path):
+    def copy_chart(book):
+        chart = deepcopy(book["see.summary"]._charts[0])
+        book["see.summary"].add_chart(chart, "Z3")
+
+    before = chart_count(book)["see.summary"]
+    (saved,) = convert([edit(book, copy_chart)], tmp_path / "out")
+    assert chart_count(run_ok(saved).path)["see.summary"] == before + 1
+
+
+@pytest.mark.parametrize("header", [None, "của tôi"], ids=["cleared", "reworded"])
+@pytest.mark.parametrize("spared", [0, 1])
+def test_statistics_without_their_headers_are_replaced(book, header, spared):
+    def change(book):
+        for column in range(8, 23 - spared):
+            book["model"].cell(3, column).value = header
+        book["model"]["E5"] = None
+
+    run_ok(edit(book, change))
+    found = texts(book, "model")
+    assert [text.split()[0] for text in found if " = " in text] == ["ELEC", "GAS", "GEN", "ALL"]
+    assert found.count("Results of the last run.") == found.count("Equation") == found.count("Check") == 1
+    assert found.count("của tôi") == (15 - spared if header else 0)
+
+
+def test_the_users_own_table_of_earlier_statistics_stays(book):
+    def copy_and_delete(book):
+        model = book["model"]
+        model.move_range("H4:V7", cols=20)
+        model["AB3"] = "Last year's run"
+        model.delete_cols(8, 15)
+
+    run_ok(edit(book, copy_and_delete))
+    assert sum(text.startswith("ELEC = ") for text in texts(book, "model")) == 2
+
+
+CASES = [["GDP", "ELEC", "GAS"], *map(list, zip(GDP, ELEC, ELEC[::-1]))]
+
+
+def reshape_cases(book):
+    data = book["data"]
+    data.insert_cols(1, 2)
+    data["A1"], data["B1"] = "AGE", "SIZE"
+    data.delete_cols(5)
+    data.insert_rows(1, 3)
+    data["A1"] = "Survey"
+
+
+def test_references_to_a_case_table_reach_the_same_variable(tmp_path):
+    path = run_ok(make_book(tmp_path, CASES, [("ELEC", "", "GDP")], report=[[Formula("=simulation!D2", 0)]])).path
+    before = sheet_rows(path, "simulation")
+    for _ in range(2):
+        assert not run_ok(edit(path, reshape_cases) if cell(path, "data", "A1") == "GDP" else path).problems
+        after = sheet_rows(path, "simulation")
+        assert after[0][:7] == ["GDP", "ELEC", "GAS", "ELEC predicted", "ELEC residual", "AGE", "SIZE"]
+        assert [row[:5] for row in after[1:]] == [[*row[:2], "#N/A", *row[3:5]] for row in before[1:]]
+    same, changed = recalculated(path, None, lambda book: book["data"].__setitem__("C6", 1))
+    assert [any("OUT OF DATE" in text for text in texts(copy, "simulation")) for copy in (same, changed)] == [0, 1]
+
+
+def test_a_case_table_that_nothing_refers_to_follows_the_data(tmp_path):
+    path = run_ok(make_book(tmp_path, CASES, [("ELEC", "", "GDP")])).path
+    after = sheet_rows(run_ok(edit(path, reshape_cases)).path, "simulation")
+    assert after[3] == ["AGE", "SIZE", "GDP", "ELEC", "ELEC predicted", "ELEC residual"]

@@ -1,10 +1,10 @@
 """Our charts in a sheet's drawing, which they share with the user's charts, pictures and shapes."""
 
-import re
+from collections.abc import Sequence
 
 from see_addin.areas import Written
 from see_addin.books.chart_xml import EMU_PER_PIXEL, X_AXIS_ID, chart_xml
-from see_addin.books.rules import stored_text
+from see_addin.books.rules import is_unnamed, stored_text
 from see_addin.books.xlsx.layout import SHEET_ORDER
 from see_addin.books.xlsx.markup import RELATION_ID, RELATIONS, Element, child, parse, quote
 from see_addin.books.xlsx.package import Package
@@ -17,20 +17,30 @@ _TYPES = "application/vnd.openxmlformats-officedocument"
 _USERS_KINDS = ("comments", "threadedComment", "table", "pivotTable", "ctrlProp", "control", "oleObject", "image")
 
 
-def _our_anchors(package: Package, drawing: str) -> dict[str, Element]:
+def _our_anchors(package: Package, drawing: str, successors: Sequence[Chart] = ()) -> dict[str, Element]:
     """By the id of the relationship to their chart. A chart that the user has put in a group is theirs."""
     parts = {link.id: link.part for link in package.links(drawing, "chart")}
-    ours = {}
+    ours, coming = {}, {chart.anchor: chart.title for chart in successors}
     for anchor in package.tree(drawing):
         label = anchor.find("{*}graphicFrame/*/{*}cNvPr")
         chart = anchor.find("{*}graphicFrame/*/*/{*}chart")
         if label is None or chart is None or chart.get(RELATION_ID) not in parts:
             continue
         name, link = label.get("name", ""), chart.get(RELATION_ID)
-        renamed_by_openpyxl = re.fullmatch(r"Chart \d+", name) and not len(label)
-        if name.startswith(CHART_PREFIX) or (renamed_by_openpyxl and b'"%d"' % X_AXIS_ID in package.read(parts[link])):
+        marked = is_unnamed(name) and not len(label) and b'"%d"' % X_AXIS_ID in package.read(parts[link])
+        title = coming.get(_corner(anchor)) if is_unnamed(name) else None
+        replaced = title is not None and title == _title(package.tree(parts[link]))
+        if name.startswith(CHART_PREFIX) or marked or replaced:
             ours[link] = anchor
     return ours
+
+
+def _corner(anchor: Element) -> tuple[int, int]:
+    return int(anchor.findtext("{*}from/{*}row", -1)), int(anchor.findtext("{*}from/{*}col", -1))
+
+
+def _title(chart: Element) -> str:
+    return "".join(text.text or "" for text in chart.iterfind("{*}chart/{*}title//{*}t"))
 
 
 def carries_users_objects(package: Package, sheet: str) -> bool:
@@ -57,7 +67,7 @@ def replace_charts(package: Package, tab: Tab, sheet_root: Element, charts: list
     elif not charts and not _our_anchors(package, drawing):
         return
     root = package.edit(drawing)
-    earlier = _our_anchors(package, drawing)
+    earlier = _our_anchors(package, drawing, charts)
     for anchor in earlier.values():
         root.remove(anchor)
     package.unlink(drawing, earlier)

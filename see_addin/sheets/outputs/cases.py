@@ -1,16 +1,15 @@
 """A case table with its predictions added."""
 
 from collections import Counter
-from itertools import takewhile
-
-import numpy as np
+from collections.abc import Iterable
 
 from see_addin.cells import NOT_AVAILABLE, ErrorValue, Grid, Value
-from see_addin.content import SheetChange
+from see_addin.content import SheetChange, Style
 from see_addin.engine.estimation import Estimation
 from see_addin.expressions.evaluate import Column
+from see_addin.sheets.outputs.case_layout import lay_out_cases, stretches
 from see_addin.sheets.outputs.layout import InUse
-from see_addin.sheets.page import HEADER, HEADER_RIGHT, RED, TAB_COLOR, TITLE, Page, finite, format_for, numeric
+from see_addin.sheets.page import GREY, HEADER, HEADER_RIGHT, RED, TAB_COLOR, TITLE, Page, finite, format_for, numeric
 from see_addin.tables.table import Table
 
 
@@ -34,40 +33,39 @@ def copied(cells: list[Value]) -> list[Value]:
     )
 
 
-def _in_their_places(
-    columns: dict[str, Column], table: Table, earlier: Grid | None, in_use: InUse
-) -> dict[str, Column]:
-    """Added columns keep their order and, while the user refers to the sheet, one that is gone its place."""
-    header = earlier.rows[table.code_slot] if earlier and table.code_slot < earlier.height else []
-    before = [str(cell) for cell in takewhile(lambda cell: cell is not None, header[table.grid.width :])]
-    if set(before) - columns.keys() and not in_use():
-        before = [name for name in before if name in columns]
-    return dict.fromkeys(before, np.full(table.size, NOT_AVAILABLE)) | columns
-
-
 def cases_page(name: str, estimation: Estimation, table: Table, earlier: Grid | None, in_use: InUse) -> Page:
-    """The cases keep their rows and columns. The copy is also what edits to the table are noticed against."""
-    grid, header = table.grid, table.code_slot
-    page = Page(SheetChange(name, charts=[], tab_color=TAB_COLOR, freeze=(header + 1, 0)), mirrors=grid.name)
-    columns = _in_their_places(added_columns(estimation, table), table, earlier, in_use)
+    """While the cases keep their rows and columns, the copy is also what edits to the table are noticed against."""
+    grid, added = table.grid, added_columns(estimation, table)
+    own = copied(grid.rows[table.code_slot])
+    layout = lay_out_cases(table.code_slot, own, list(added), earlier, in_use)
+    header, shift = layout.header_row, layout.header_row - table.code_slot
+    page = Page(SheetChange(name, charts=[], tab_color=TAB_COLOR, freeze=(header + 1, 0)))
+    if not shift and layout.columns[: grid.width] == list(range(grid.width)):
+        page.mirrors = grid.name
     page.message = "Predictions are in red, right of the table."
-    page.status = (min(header - 1, 1), 0) if header else (0, grid.width + len(columns) + 1)
+    page.status = (min(header - 1, 1), 0) if header else (0, layout.width + 1)
     if header > 1:
         page.put(0, 0, [f"{grid.name}, with predictions"], TITLE)
-    page.put(header, 0, copied(grid.rows[header]), HEADER_RIGHT)
-    page.put(header, grid.width, list(columns), HEADER._replace(fill="9C2A2A", align="right"))
-    for row in range(header + 1, grid.height):
-        page.put(row, 0, copied(grid.rows[row]), numeric("General"))
-    sizes = [
-        abs(value)
-        for values in columns.values()
-        for value in values[:1000].tolist()
-        if isinstance(value, float) and value == value
-    ]
-    style = numeric(format_for(min(sorted(sizes)[len(sizes) // 2], 1) if sizes else 1), RED)
-    for slot, values in zip(table.slots, zip(*(finite(values.tolist()) for values in columns.values()))):
-        page.put(slot or 0, grid.width, values, style)
-    headers = [*grid.rows[header], *columns]
-    page.change.widths = {column: min(max(len(str(text or "")) + 3, 11), 40) for column, text in enumerate(headers)}
+    for part, column in stretches(layout.columns[: grid.width]):
+        page.put(header, column, own[part], HEADER_RIGHT)
+        for row in range(table.code_slot + 1, grid.height):
+            page.put(row + shift, column, copied(grid.rows[row][part]), numeric("General"))
+    rows, style = [(slot or 0) + shift for slot in table.slots], _style_for(added.values())
+    for part, column in stretches(layout.columns[grid.width :]):
+        page.put(header, column, list(added)[part], HEADER._replace(fill="9C2A2A", align="right"))
+        for row, values in zip(rows, zip(*(finite(values.tolist()) for values in list(added.values())[part]))):
+            page.put(row, column, values, style)
+    for column, text in layout.gone.items():
+        page.put(header, column, [text], HEADER_RIGHT._replace(fill=GREY))
+        for row in rows:
+            page.put(row, column, [NOT_AVAILABLE], numeric("General", GREY))
+    headers = {**dict(zip(layout.columns, [*own, *added])), **layout.gone}
+    page.change.widths = {column: min(max(len(str(text or "")) + 3, 11), 40) for column, text in headers.items()}
     page.change.widths[page.status[1]] = max(page.change.widths.get(page.status[1], 0), 14)
     return page
+
+
+def _style_for(columns: Iterable[Column]) -> Style:
+    firsts = (value for values in columns for value in values[:1000].tolist())
+    sizes = sorted(abs(value) for value in firsts if isinstance(value, float) and value == value)
+    return numeric(format_for(min(sizes[len(sizes) // 2], 1) if sizes else 1), RED)

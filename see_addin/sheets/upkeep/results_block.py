@@ -73,12 +73,30 @@ def _our_headers(grid: Grid, header_row: int, y_column: int, recorded: bool) -> 
     return near if (agreeing > 1 or 0 in near if recorded else agreeing > 2 and len(near) > 5) else {}
 
 
+def _headless_start(grid: Grid, header_row: int, y_column: int, tokens: set[str]) -> int | None:
+    """Where our equations stand, though their headers have been cleared, or reworded beside our status cell."""
+    found = Counter(
+        column
+        for cells in grid.rows[header_row + 1 :]
+        for column, cell in enumerate(cells[y_column + 1 :], y_column + 1)
+        if cells[y_column] is not None and isinstance(cell, str) and " = " in cell and of_value(cell) in tokens
+    )
+    for start, _ in found.most_common():
+        end = start + len(HEADERS)
+        cleared = {None, *HEADERS}.issuperset(grid.rows[header_row][start:end])
+        if cleared or any(is_status(grid, *place, STATUS) for place in ((header_row - 1, start), (header_row, end))):
+            return start
+    return None
+
+
 def find_block(grid: Grid, header_row: int, y_column: int, tokens: set[str] | None) -> Block:
-    """A cell is ours if it stands under our headers, beside an equation, and holds a value that we wrote.
+    """A cell is ours if it stands in our columns, beside an equation, and holds a value that we wrote.
 
     So is a whole row of ours whose equation has been cleared, unless it is the user's copy of another.
     """
     near = _our_headers(grid, header_row, y_column, tokens is not None)
+    if not near and tokens and (start := _headless_start(grid, header_row, y_column, tokens)):
+        near = dict(enumerate(range(start, start + len(HEADERS))))
     if not near:
         return Block(grid, header_row, grid.height, [])
     first, last, headed = min(near), max(near), set(near.values())
