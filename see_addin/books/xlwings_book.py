@@ -33,9 +33,11 @@ class XlwingsBook:
         self._app: Any = book.app
         self._excel = excel or native()
         self._calculated = False
+        self._names: list[str] = []  # as last seen
 
     def sheet_names(self) -> list[str]:
-        return [self._excel.get(sheet, "Name") for sheet in self._excel.items(self._book.api, "Sheets")]
+        self._names = [self._excel.get(sheet, "Name") for sheet in self._excel.items(self._book.api, "Sheets")]
+        return list(self._names)
 
     def read(self, sheet: str, formulas: bool = False) -> Grid:
         sheet = self._spelled(sheet)
@@ -168,7 +170,7 @@ class XlwingsBook:
             refuse_filter(excel, sheet)
 
     def _spelled(self, sheet: str) -> str:
-        for name in self.sheet_names():
+        for name in self._names if sheet in self._names else self.sheet_names():
             if name.casefold() == sheet.casefold():
                 return name
         raise no_such_sheet(sheet)

@@ -67,9 +67,10 @@ def is_shown(sheet: Any) -> bool:
 
 
 def replace_charts(excel: Native, sheet: Any, charts: list[Chart]) -> None:
-    for name in [chart.name for chart in sheet.charts]:
-        if name.startswith(CHART_PREFIX) or (is_unnamed(name) and is_replaced(sheet, sheet.charts[name], charts)):
-            sheet.charts[name].delete()
+    for drawn in reversed(list(sheet.charts)):  # on a Mac they go by number, so the last goes first
+        name = drawn.name
+        if name.startswith(CHART_PREFIX) or (is_unnamed(name) and is_replaced(sheet, drawn, charts)):
+            drawn.delete()
     for chart in charts:
         draw(excel, sheet, chart)
 
@@ -104,11 +105,12 @@ def draw(excel: Native, sheet: Any, chart: Chart) -> None:
     drawn.legend.visible = bottom - top > 2
     if bottom - top > 2:
         drawn.legend.position = "bottom"
-    drawn.category_axis.title = chart.x_title or None
-    drawn.value_axis.title = chart.y_title or None
-    excel.put(drawn.category_axis.api, "TickLabelPosition", excel.constant("low"))
+    x_axis, y_axis = drawn.category_axis, drawn.value_axis
+    x_axis.title = chart.x_title or None
+    y_axis.title = chart.y_title or None
+    excel.put(x_axis.api, "TickLabelPosition", excel.constant("low"))
     if chart.number_format != "General":
-        drawn.value_axis.number_format = chart.number_format
+        y_axis.number_format = chart.number_format
 
 
 def paint(excel: Native, series: Any, line: Line, kind: str) -> None:

@@ -9,6 +9,7 @@ from see_addin.content import OUT_OF_DATE
 from see_addin.job import run_book
 from tests.addin.models import outlook
 from tests.books.fake_excel import FakeExcel
+from tests.workbooks import edit
 
 systems = pytest.mark.parametrize("mac", [False, True], ids=["Windows", "macOS"])
 
@@ -82,15 +83,20 @@ def test_an_edit_shows_as_out_of_date_and_typing_over_results_is_kept(tmp_path):
 
 @systems
 def test_calls_into_excel_do_not_grow_with_the_equations(mac, tmp_path):
-    def calls(equations):
+    def calls(equations, shown=None):
         excel, counts = FakeExcel(mac), []
-        book = excel.open(outlook(tmp_path / f"{equations}.xlsx", equations))
+        path = outlook(tmp_path / f"{equations}.xlsx", equations)
+        if shown:
+            edit(path, lambda book: book.create_sheet("settings").append(["summary variables", shown]))
+        book = excel.open(path)
         for _ in ("run", "rerun"):
             excel.calls.clear()
             assert run_book(excel.adapter(book), "run").ok
             counts.append(len(excel.calls))
         return counts
 
-    # Both have the summary's six variables, whose charts take about 1,400 of the calls.
+    # Charts take most of the calls. By default the summary draws six variables, which three equations do not have.
+    small, large = (calls(equations, "GDP, USE1, USE2, USE3") for equations in (3, 24))
+    assert large == small and max(large) < 2000
     small, large = calls(6), calls(24)
-    assert large == small and max(large) < 2700
+    assert large == small and max(large) < 2500
