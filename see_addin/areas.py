@@ -26,6 +26,11 @@ def overlap(one: Area, other: Area) -> bool:
     return one.top < other.bottom and other.top < one.bottom and one.left < other.right and other.left < one.right
 
 
+def widened(area: Area, every_row: bool, every_column: bool) -> Area:
+    area = area._replace(top=0, bottom=MAX_ROWS) if every_row else area
+    return area._replace(left=0, right=MAX_COLUMNS) if every_column else area
+
+
 def without(areas: Sequence[Area], holes: Iterable[Area]) -> list[Area]:
     """What is left of the areas around the holes."""
     left = list(areas)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 
-from see_addin.areas import overlap, parse_area
+from see_addin.areas import overlap, parse_area, widened
 from see_addin.cells import MAX_COLUMNS, MAX_ROWS, Area, column_index, column_letters, sheet_prefix
 
 _TEXT = r'"(?:[^"]|"")*"'
 _QUOTED = r"'(?:[^']|'')*'"
 _BRACKETS = r"\[(?:'.|[^\[\]'])*\]"
+_NESTED = rf"\[(?:'.|[^\[\]']|{_BRACKETS})*\]"
 _NAME = r"""[^\s'"!:,;()\[\]{}+\-*/^&=<>%#@$]+"""
 _SHEETS = re.compile(
     rf"{_TEXT}|#REF!|{_BRACKETS}(?:{_NAME}(?::{_NAME})?!)?"  # text, and sheets of other workbooks, are passed over
@@ -21,8 +23,14 @@ _REFERENCES = re.compile(
     rf"{_TEXT}|(?P<book>{_BRACKETS})?(?:(?P<sheets>{_QUOTED}|{_NAME})!)?(?P<area>{_ADDRESS}(?::{_ADDRESS})?)"
     rf"|{_QUOTED}|{_BRACKETS}|{_NAME}"
 )
+_WORDS = re.compile(
+    rf"{_TEXT}|{_BRACKETS}(?:{_NAME}!{_NAME})?|(?:(?:{_QUOTED}|{_NAME})!)?{_ADDRESS}"
+    rf"|(?P<word>(?:(?:{_QUOTED}|{_NAME})!)?(?![\d.]){_NAME})(?P<call>\()?|{_QUOTED}|{_NAME}"
+)
+_PIECES = re.compile(rf"{_TEXT}|{_QUOTED}|{_NESTED}|{_NAME}\(?|.", re.DOTALL)
 _HEADER = r"(?![#@])(?:'.|[^\[\]'])+"
-_TABLE_COLUMNS = re.compile(rf"{_TEXT}|{_QUOTED}!|\[@?(?P<first>{_HEADER})\](?::\[(?P<last>{_HEADER})\])?(?!{_NAME}!)")
+_TABLE_COLUMNS = re.compile(rf"\[@?(?P<first>{_HEADER})\](?::\[(?P<last>{_HEADER})\])?")
+_TABLES = re.compile(rf"{_TEXT}|{_QUOTED}!|(?P<table>{_NAME})?(?P<parts>{_NESTED})(?!!|{_NAME}!)|{_NAME}")
 
 
 def _names(prefix: str) -> list[str]:
@@ -45,19 +53,51 @@ def refers_to(formula: str, sheet: str, within: Area | None = None) -> bool:
     return False
 
 
-def areas_named(formula: str, sheet: str) -> Iterator[tuple[str, Area]]:
-    """The sheet and area of each address in a formula on that sheet. Defined names and tables are passed over."""
+def areas_named(formula: str, sheet: str, floating: bool = False) -> Iterator[tuple[str, Area]]:
+    """The sheet and area of each address in a formula on that sheet. Defined names and tables are passed over.
+
+    A defined name's formula is ``floating``: a row or column without a $ depends on where it is used, so may be any.
+    """
     for match in _REFERENCES.finditer(formula):
-        if match["area"] and not match["book"]:
-            for name in _names(match["sheets"]) if match["sheets"] else [sheet]:
-                yield name, parse_area(match["area"])
+        if (text := match["area"]) and not match["book"]:
+            area = parse_area(text)
+            if floating:
+                area = widened(area, bool(re.search(r"(?<![$\d])\d", text)), bool(re.search("(?<![$A-Z])[A-Z]", text)))
+            yield from ((name, area) for name in (_names(match["sheets"]) if match["sheets"] else [sheet]))
 
 
-def table_columns_named(formula: str) -> Iterator[tuple[str, str]]:
-    """The first and last header of each reference to an Excel table's columns, such as ``[@GDP]``."""
-    for match in _TABLE_COLUMNS.finditer(formula) if "[" in formula else ():
-        if match["first"]:
-            yield re.sub("'(.)", r"\1", match["first"]), re.sub("'(.)", r"\1", match["last"] or match["first"])
+def split_name(text: str) -> tuple[str, str]:
+    """The sheet, or "", and the name in ``'my sheet'!rate``."""
+    prefix, _, name = text.rpartition("!")
+    return prefix and _names(prefix)[0], name
+
+
+def names_used(formula: str) -> list[tuple[str, str]]:
+    """Each word that may be a defined name or a whole table, after the sheet that qualifies it, if one does."""
+    words = (match for match in _WORDS.finditer(formula) if match["word"] and not match["call"])
+    return [split_name(match["word"]) for match in words if not formula.startswith("[", match.end())]
+
+
+def table_columns_named(formula: str) -> Iterator[tuple[str, list[str]]]:
+    """The table, or "" as in ``[@GDP]``, of each reference to one, with the first and last header if it has any."""
+    for match in _TABLES.finditer(formula) if "[" in formula else ():
+        if match["parts"]:
+            ends = _TABLE_COLUMNS.search(match["parts"])
+            yield match["table"] or "", [re.sub("'(.)", r"\1", end) for end in (ends.groups() if ends else ()) if end]
+
+
+def calls(formula: str, function: str) -> Iterator[list[str]]:
+    """The arguments of each call of a function, given in upper case."""
+    opened: list[tuple[str, list[int]]] = []  # each open bracket, and where its arguments start
+    for piece in _PIECES.finditer(formula) if function in formula.upper() else ():
+        if piece[0][-1] in "({":
+            opened.append((piece[0].upper(), [piece.end()]))
+        elif opened and piece[0] in ",)}":
+            opened[-1][1].append(piece.end())
+            if piece[0] != ",":
+                bracket, starts = opened.pop()
+                if bracket == f"{function}(":
+                    yield [formula[start : end - 1].strip() for start, end in pairwise(starts)]
 
 
 def renamer(renames: Mapping[str, str | None]) -> Callable[[str], str]:

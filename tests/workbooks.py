@@ -61,7 +61,8 @@ def model_rows(equations):
     return [["Test model"], [], header, *([None, *equation] for equation in equations)]
 
 
-def write_book(path, sheets, **options):
+def write_book(path, sheets, finish=None, **options):
+    """``finish`` is given XlsxWriter's workbook, to add to."""
     with xlsxwriter.Workbook(path, options) as book:
         dates = book.add_format({"num_format": "yyyy-mm-dd"})
         for name, rows in sheets.items():
@@ -78,14 +79,16 @@ def write_book(path, sheets, **options):
                         sheet.write_string(row, column, cell) if cell else None
                     elif cell is not None and cell == cell:
                         sheet.write_number(row, column, float(cell))
+        if finish:
+            finish(book)
     return path
 
 
-def make_book(folder, data, equations, settings=None, name="book.xlsx", **sheets):
+def make_book(folder, data, equations, settings=None, name="book.xlsx", finish=None, **sheets):
     """``data`` and any further sheets are lists of rows; ``settings`` is a dict."""
     if settings:
         sheets["settings"] = [list(item) for item in settings.items()]
-    return write_book(folder / name, {"data": data, "model": model_rows(equations), **sheets})
+    return write_book(folder / name, {"data": data, "model": model_rows(equations), **sheets}, finish)
 
 
 def run_ok(path, **options):

@@ -22,6 +22,12 @@ class Book(Protocol):
     def read(self, sheet: str, formulas: bool = False) -> Grid:
         """The sheet's values, and on request the formula of every cell that has one."""
 
+    def names(self) -> dict[tuple[str, str], str]:
+        """The formula that each defined name stands for, by the sheet that owns it ("" for none) and the name."""
+
+    def tables(self) -> dict[str, str]:
+        """The sheet of each Excel table, by the table's name."""
+
     def in_use(self, sheet: str, ignoring: list[str], within: Area | None = None) -> bool:
         """Whether the user has built on the sheet.
 

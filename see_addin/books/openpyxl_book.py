@@ -101,6 +101,17 @@ class OpenpyxlBook:
                     grid.formulas[place] = text.removeprefix("=")
         return grid
 
+    def names(self) -> dict[tuple[str, str], str]:
+        owners = {"": self._workbook, **{sheet.title: sheet for sheet in self._workbook.worksheets}}
+        return {
+            (title, name): defined.attr_text or ""
+            for title, owner in owners.items()
+            for name, defined in owner.defined_names.items()
+        }
+
+    def tables(self) -> dict[str, str]:
+        return {name: sheet.title for sheet in self._workbook.worksheets for name in sheet.tables}
+
     def in_use(self, sheet: str, ignoring: list[str], within: Area | None = None) -> bool:
         found = self._sheet(sheet)
         carries = not within and (

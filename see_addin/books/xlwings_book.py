@@ -8,7 +8,7 @@ from see_addin.books.xlsx import FileBook
 from see_addin.books.xlwings_cells import staged, without_dates, write_cells
 from see_addin.books.xlwings_layout import lay_out, replace_charts
 from see_addin.books.xlwings_native import Native, native, refuse_filter
-from see_addin.books.xlwings_reading import areas_at, bands, formulas_in, references
+from see_addin.books.xlwings_reading import areas_at, bands, defined_names, formulas_in, references
 from see_addin.cells import Area, Grid, Value
 from see_addin.content import CHART_PREFIX, Changes, SheetChange
 from see_addin.problems import SeeError
@@ -54,6 +54,12 @@ class XlwingsBook:
                     texts[place] = text[1:]
         check_span(sheet, filled, len(filled))
         return replace(grid_of(sheet, [], filled), formulas=texts)
+
+    def names(self) -> dict[tuple[str, str], str]:
+        return defined_names(self._excel, self._book)
+
+    def tables(self) -> dict[str, str]:
+        return {table.name: sheet.name for sheet in self._book.sheets for table in sheet.tables}
 
     def in_use(self, sheet: str, ignoring: list[str], within: Area | None = None) -> bool:
         excel, sheet = self._excel, self._spelled(sheet)

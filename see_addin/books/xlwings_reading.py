@@ -10,7 +10,7 @@ from see_addin.books.rules import MAX_SHEET_CELLS
 from see_addin.books.xlwings_native import Native, as_rows
 from see_addin.cells import Area, Cell, address, sheet_prefix
 from see_addin.problems import SeeError
-from see_addin.references import sheets_named
+from see_addin.references import split_name
 
 #: Larger blocks exhaust 32-bit Excel's memory, or time out on a Mac.
 CELLS_PER_READ = 500_000
@@ -44,11 +44,15 @@ def formulas_in(area: Area, block: Any) -> Iterator[tuple[tuple[int, int], str]]
                 yield (row, column), text
 
 
+def defined_names(excel: Native, book: Any) -> dict[tuple[str, str], str]:
+    """A sheet's own names start with the sheet's."""
+    entries = excel.items(book.api, "Names")
+    return {split_name(excel.get(name, "Name")): str(excel.get(name, "RefersTo")).removeprefix("=") for name in entries}
+
+
 def references(excel: Native, book: Any, skipped: set[str]) -> Iterator[object]:
     """Whatever may be the text of a reference, outside the skipped sheets (in lower case)."""
-    for name in excel.items(book.api, "Names"):
-        if not sheets_named(excel.get(name, "Name")) & skipped:  # a sheet's own names start with the sheet's
-            yield excel.get(name, "RefersTo")
+    yield from (formula for (owner, _), formula in defined_names(excel, book).items() if owner.lower() not in skipped)
     charts, worksheets = excel.items(book.api, "Charts"), {sheet.name: sheet for sheet in book.sheets}
     for name, sheet in worksheets.items():
         if name.lower() not in skipped:

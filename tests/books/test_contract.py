@@ -50,6 +50,18 @@ def with_chart(name="simulation"):
     return SheetChange(name, runs=runs, charts=[Chart("see.elec", "Sales", Area(4, 0, 6, 4), [Line("FF0000")], (8, 0))])
 
 
+def test_lists_names_and_tables(user, opened):
+    user["mine"].title = "my own"
+    user.defined_names["rate"] = DefinedName("rate", attr_text="data!$B$2")
+    user["my own"].defined_names["Size"] = DefinedName("Size", attr_text="data!$C$2:$C$9")
+    for row in (["a", "b"], [1, 2]):
+        user["my own"].append(row)
+    user["my own"].add_table(Table(displayName="Plants", ref="A1:B2"))
+    book, _ = opened()
+    assert book.names() == {("", "rate"): "data!$B$2", ("my own", "Size"): "data!$C$2:$C$9"}
+    assert book.tables() == {"Plants": "my own"}
+
+
 def test_reads_from_a1_to_the_last_filled_cell(user, opened):
     for place, value in {"B2": 3, "C2": " x ", "D2": True, "B3": datetime(2020, 3, 1), "C3": "#DIV/0!"}.items():
         user["data"][place] = value

@@ -1,6 +1,6 @@
 import pytest
 
-from see_addin.references import areas_named, mover, renamer, sheets_named, table_columns_named
+from see_addin.references import areas_named, calls, mover, names_used, renamer, sheets_named, table_columns_named
 
 
 @pytest.mark.parametrize(
@@ -51,10 +51,28 @@ def test_areas_named(formula, found):
 @pytest.mark.parametrize(
     ("formula", "found"),
     [
-        ("T[[#This Row],[GDP]]/[@POP]+[@[Real '[GDP']]]", [("GDP", "GDP"), ("POP", "POP"), ("Real [GDP]",) * 2]),
-        ("SUM(T[[#This Row],[RES]:[IND]])", [("RES", "IND")]),
+        ("T[[#This Row],[GDP]]/[@POP]+[@[Real '[GDP']]]", [("T", ["GDP"]), ("", ["POP"]), ("", ["Real [GDP]"])]),
+        ("SUM(T[[#This Row],[RES]:[IND]],U[#All])", [("T", ["RES", "IND"]), ("U", [])]),
         (""""[GDP]"&[1]far!A1&'[2]far away'!A1""", []),
     ],
 )
 def test_table_columns_named(formula, found):
     assert list(table_columns_named(formula)) == found
+
+
+def test_an_address_without_dollars_floats():
+    found = [str(area) for _, area in areas_named("$AB$12+AB$12+$AB12", "own", floating=True)]
+    assert found == ["AB12:AB12", "A12:XFD12", "AB1:AB1048576"]
+
+
+def test_names_used():
+    formula = """SUM(rate_A1,$B$2:C3,data!D4,E:E)*1.5E3&"text"&'It''s'!電力&T[GDP]&[1]far!away&own!x"""
+    assert names_used(formula) == [("", "rate_A1"), ("It's", "電力"), ("own", "x")]
+
+
+def test_calls():
+    formula = """offset('a,(b'!A1, MAX({1,2}),OFFSET(T[[x],[y]],,1))&"OFFSET(A1)"&MYOFFSET(1)"""
+    assert list(calls(formula, "OFFSET")) == [
+        ["T[[x],[y]]", "", "1"],
+        ["'a,(b'!A1", "MAX({1,2})", "OFFSET(T[[x],[y]],,1)"],
+    ]

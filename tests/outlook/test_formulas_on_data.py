@@ -38,6 +38,61 @@ def test_a_formula_of_what_changes_is_an_error(tmp_path, formula, changed):
     assert not messages(results, "warning")
 
 
+def roundabout(folder, formula, changed):
+    """The sheet calc has GDP in row 1, constants in row 2 and both as a table; lists has only constants."""
+
+    def finish(workbook):
+        workbook.define_name("Output", "=data!$D$4:$R$4")
+        workbook.define_name("tenth", "=output/10")
+        workbook.define_name("above", "=data!A$4")
+        workbook.define_name("hidden", "=data!$D$5:$R$5")
+        workbook.define_name("data!hidden", "=data!$D$4:$R$4")
+        workbook.define_name("calc!own", "=data!$D$4:$R$4")
+        workbook.define_name("loop", "=loop+data!$N$4")
+        workbook.define_name("growing", "=OFFSET(data!$D$4,0,0,1,15)")
+        calc = workbook.get_worksheet_by_name("calc")
+        calc.add_table("A4:B5", {"name": "Sums", "columns": [{"header": "Fixed"}, {"header": "Linked"}]})
+
+    calc = [[None] * 3 + filled("=data!{0}4", GDP), [1] * 18, [], [], [1, Formula("=data!N4", GDP[10])]]
+    return book(folder, formula, [(changed, 1.5)], finish=finish, calc=calc, lists=[["lists", "calc"], [1] * 18])
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "=OUTPUT/10",
+        "=tenth",
+        "=above/10",
+        "=hidden/10",
+        "=calc!own/10",
+        "=loop",
+        "=INDEX(growing,COLUMN()-3)/10",
+        "=OFFSET($C$4,0,COLUMN()-3)/10",
+        "=OFFSET(calc!{0}2,-1,0)/10",
+        """=INDIRECT("'"&lists!$B$1&"'!{0}1")/10""",
+        "=SUM(Sums[Linked])/10",
+        "=VLOOKUP(1,Sums,2)/10",
+    ],
+)
+def test_names_tables_and_calculated_addresses_are_followed(tmp_path, formula):
+    (error,) = messages(see_addin.run(roundabout(tmp_path, formula, "GDP")), "error")
+    assert error.startswith("data!N6: PC is an Excel formula of something that High changes")
+    assert not messages(see_addin.run(roundabout(tmp_path, formula, "POP")), "error")
+
+
+def test_an_address_that_could_be_anywhere_is_an_error(tmp_path):
+    (error,) = messages(see_addin.run(book(tmp_path, "=INDIRECT(ADDRESS(4,COLUMN()))/10")), "error")
+    assert error.startswith("data!N6: PC is an Excel formula")
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["=OFFSET(lists!{0}1,$A$2,0)", '=INDIRECT("lists!{0}2")', '=INDIRECT(lists!$A$1&"!{0}2")', "=SUM(Sums[Fixed])"],
+)
+def test_a_roundabout_way_to_constants_passes(tmp_path, formula):
+    assert not run_ok(roundabout(tmp_path, formula, "GDP")).problems
+
+
 def test_the_same_from_the_button(tmp_path):
     excel = FakeExcel()
     (error,) = messages(run_book(excel.adapter(excel.open(book(tmp_path))), "run"), "error")

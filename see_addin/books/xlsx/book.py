@@ -63,6 +63,18 @@ class FileBook:
         with reporting_damage():
             return self._reader.read(self._workbook.tab(sheet), formulas)
 
+    def names(self) -> dict[tuple[str, str], str]:
+        return self._workbook.names()
+
+    def tables(self) -> dict[str, str]:
+        with reporting_damage():
+            return {
+                self._package.tree(link.part).get("displayName"): tab.name
+                for tab in self._workbook.tabs.values()
+                if tab.kind == "worksheet"
+                for link in self._package.links(tab.part, "table")
+            }
+
     def in_use(self, sheet: str, ignoring: list[str], within: Area | None = None) -> bool:
         with reporting_damage():
             part = self._workbook.tab(sheet).part

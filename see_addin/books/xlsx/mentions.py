@@ -48,7 +48,8 @@ def _text(match: re.Match[bytes]) -> str:
 def is_mentioned(workbook: Workbook, sheet: str, ignoring: list[str], within: Area | None) -> bool:
     ignored = [workbook.tabs[name.lower()] for name in (sheet, *ignoring) if name.lower() in workbook.tabs]
     name = sheet.lower()
-    if any(refers_to(formula, sheet, within) for formula in workbook.names({tab.position for tab in ignored})):
+    owners = {tab.name for tab in ignored}
+    if any(refers_to(text, sheet, within) for (owner, _), text in workbook.names().items() if owner not in owners):
         return True
     for part, xml in _candidates(workbook.package, [sheet], [tab.part for tab in ignored]):
         if part != workbook.part and (

@@ -129,10 +129,11 @@ class Workbook:
                     view.set(key, str(int(view.get(key)) - 1))
         self.package.unlink(self.part, [entry.get(RELATION_ID)])
 
-    def names(self, ignoring: set[int]) -> list[str]:
-        """What each defined name stands for, except those that belong to the sheets at those positions."""
+    def names(self) -> dict[tuple[str, str], str]:
+        """What each defined name stands for, by the sheet that owns it ("" for none) and the name."""
+        owners = {str(tab.position): tab.name for tab in self.tabs.values()}
         defined = self.package.tree(self.part).iterfind("{*}definedNames/{*}definedName")
-        return [entry.text or "" for entry in defined if int(entry.get("localSheetId", -1)) not in ignoring]
+        return {(owners.get(entry.get("localSheetId"), ""), entry.get("name")): entry.text or "" for entry in defined}
 
     def _view(self) -> Element:
         return child(child(self.package.edit(self.part), "bookViews", _ORDER), "workbookView", ["workbookView"])

@@ -1,14 +1,13 @@
 """Which cells the user's own Excel formulas would carry a change to."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from see_addin.cells import Area, Cell, Grid
-from see_addin.references import areas_named, table_columns_named
-from see_addin.tables.axes import SEARCHED_LINES
+from see_addin.cells import Area, Cell
+from see_addin.sheets.inputs.precedents import Precedents
 
 if TYPE_CHECKING:
     from see_addin.books.base import Book
@@ -23,14 +22,13 @@ class Dependents:
     @cached_property
     def _readers(self) -> dict[str, dict[Area, list[Cell]]]:
         """For each sheet, the areas of it that formulas refer to, with the cells of those formulas."""
-        names = {name.lower(): name for name in self._book.sheet_names()}
+        precedents = Precedents(self._book, self._sheet)
         readers: dict[str, dict[Area, list[Cell]]] = {self._sheet: {}}
         unread = [self._sheet]
         while unread:
-            for cell, named, area in _references(self._book.read(unread.pop(), formulas=True)):
-                if source := names.get(named.lower()):
-                    unread += [source] * (source not in readers)
-                    readers.setdefault(source, {}).setdefault(area, []).append(cell)
+            for cell, source, area in precedents.on(unread.pop()):
+                unread += [source] * (source not in readers)
+                readers.setdefault(source, {}).setdefault(area, []).append(cell)
         return readers
 
     @cached_property
@@ -57,18 +55,6 @@ class Dependents:
         if places and len(ranges):
             areas += [Area(*area) for area in ranges[_holding(ranges, np.array(places))].tolist()]
         return [cell for area in areas for cell in readers.get(area, ())]
-
-
-def _references(grid: Grid) -> Iterator[tuple[Cell, str, Area]]:
-    """Each formula's cell, with a sheet and an area that it reads. A table's columns are found by their headers."""
-    top = grid.rows[:SEARCHED_LINES] if grid.formulas else []
-    headers = {cell.lower(): column for cells in top[::-1] for column, cell in enumerate(cells) if type(cell) is str}
-    for place, formula in grid.formulas.items():
-        cell = grid.cell(*place)
-        yield from ((cell, sheet, area) for sheet, area in areas_named(formula, grid.name))
-        for ends in table_columns_named(formula):
-            if columns := [headers[end.lower()] for end in ends if end.lower() in headers]:
-                yield cell, grid.name, Area(0, min(columns), grid.height, max(columns) + 1)
 
 
 def _holding(ranges: np.ndarray, places: np.ndarray) -> np.ndarray:
