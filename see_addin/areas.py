@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from see_addin.cells import MAX_COLUMNS, MAX_ROWS, Area, column_index
 from see_addin.content import Run
 
+WHOLE_SHEET = Area(0, 0, MAX_ROWS, MAX_COLUMNS)
+
 
 def parse_area(text: str) -> Area:
     """From ``B2``, ``$B$2:$D$5``, ``B:D`` or ``2:5``."""

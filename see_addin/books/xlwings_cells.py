@@ -12,11 +12,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from see_addin.areas import Written, parse_area, without
+from see_addin.areas import WHOLE_SHEET, Written, parse_area, without
 from see_addin.books.rules import dated
 from see_addin.books.xlsx import FileBook
 from see_addin.books.xlwings_native import Native
-from see_addin.cells import MAX_COLUMNS, MAX_ROWS, Area
+from see_addin.cells import Area
 from see_addin.content import Changes, Run, SheetChange
 
 
@@ -100,7 +100,7 @@ def staged(excel: Native, app: Any, changes: list[SheetChange], from_1904: bool)
 
 def write_cells(sheet: Any, stage: Any, change: SheetChange, new: bool) -> None:
     used = parse_area(sheet.used_range.address)
-    unused = without([Area(0, 0, MAX_ROWS, MAX_COLUMNS)], [] if new else [Area(0, 0, used.bottom, used.right)])
+    unused = without([WHOLE_SHEET], [] if new else [Area(0, 0, used.bottom, used.right)])
     pasted, written = blocks(change.runs, [*change.clear, *unused]), Written(change.runs)
     areas = [area for area, _ in pasted]
     for area in [] if new else [*change.clear, *(area for area in areas if without([area], change.clear))]:

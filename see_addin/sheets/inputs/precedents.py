@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from see_addin.areas import widened
-from see_addin.cells import MAX_COLUMNS, MAX_ROWS, Area, Cell, as_text
+from see_addin.areas import WHOLE_SHEET, widened
+from see_addin.cells import Area, Cell, as_text
 from see_addin.references import areas_named, calls, names_used, table_columns_named
 from see_addin.tables.axes import SEARCHED_LINES
 
 if TYPE_CHECKING:
     from see_addin.books.base import Book
-
-WHOLE_SHEET = Area(0, 0, MAX_ROWS, MAX_COLUMNS)
 
 Reach = tuple[str, Area]  # a sheet, and an area of it
 
@@ -23,7 +21,7 @@ class Precedents:
     def __init__(self, book: "Book", data_sheet: str) -> None:
         self._book, self._data_sheet = book, data_sheet
         self._sheets = {name.lower(): name for name in book.sheet_names()}
-        self._grid = cache(lambda sheet: book.read(self._sheets[sheet.lower()], formulas=True))
+        self._grid = cache(lambda sheet: book.read(sheet, formulas=True))
         self._headers = cache(self._find_headers)
         self._named: dict[tuple[str, str, str], set[Reach]] = {}
 
@@ -73,8 +71,10 @@ class Precedents:
 
     def _of_table(self, sheet: str, ends: list[str]) -> Reach:
         """Its columns are found by their headers."""
-        spans = [self._headers(sheet).get(end.lower(), [0, MAX_COLUMNS - 1]) for end in ends] or [[0, MAX_COLUMNS - 1]]
-        return sheet, Area(0, min(map(min, spans)), MAX_ROWS, max(map(max, spans)) + 1)
+        if not ends or any(end.lower() not in self._headers(sheet) for end in ends):
+            return sheet, WHOLE_SHEET
+        columns = [column for end in ends for column in self._headers(sheet)[end.lower()]]
+        return sheet, WHOLE_SHEET._replace(left=min(columns), right=max(columns) + 1)
 
     def _find_headers(self, sheet: str) -> dict[str, list[int]]:
         columns: dict[str, list[int]] = {}
